@@ -1,9 +1,12 @@
 """Describing, listing and deleting systems."""
 
+import json
 from typing import Any
 
 from sqlalchemy import delete, select
 
+from toship import limits
+from toship.errors import TooLarge
 from toship.names import check_name
 from toship.results.catalogue import SystemInfo, SystemList
 from toship.services.paging import Paging
@@ -15,6 +18,9 @@ from toship.storage.tables import System
 
 def put_system(database: Database, project: str, name: str, fields: dict[str, Any]) -> SystemInfo:
     """Sets the given ones of `family`, `description` and `meta`."""
+    meta = json.dumps(fields.get("meta"), ensure_ascii=False, separators=(",", ":"))
+    if len(meta.encode()) > limits.META_BYTES:
+        raise TooLarge(f"`meta` is larger than the limit of {limits.META_BYTES >> 10} KiB, as JSON.")
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         system = catalogue.ensure_systems(session, owner, [check_name("system", name)])[name]

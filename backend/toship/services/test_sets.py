@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, NotFound, listed, quoted
+from toship import limits
+from toship.errors import Conflict, NotFound, TooLarge, listed, quoted
 from toship.formats.records import Documents, TestSetText, Text
 from toship.languages import language, pair_name
 from toship.metrics.tokenisers import Tokeniser, tokeniser_for
@@ -51,6 +52,11 @@ class TestSetUpload:
     tokeniser: Tokeniser | None = None
 
 
+def check_reference_count(count: int) -> None:
+    if count > limits.REFERENCES:
+        raise TooLarge(f"The test set has more than the limit of {limits.REFERENCES} references.")
+
+
 def put_test_set(
     database: Database, project: str, name: str, upload: TestSetUpload, *, replace: bool = False, dry_run: bool = False
 ) -> TestSetReceipt:
@@ -72,6 +78,7 @@ def put_test_set(
 def store_test_set(
     session: Session, owner: Project, name: str, upload: TestSetUpload, *, replace: bool, of_suite: bool = False
 ) -> tuple[TestSetVersion, Change, list[Notice]]:
+    check_reference_count(len(upload.text.references) if upload.text else 0)
     earlier = catalogue.find_test_set(session, owner, check_name("test set", name))
     later = TestSetVersion(**_columns(Blobs(session, owner.id), upload))
     warnings = text_warnings(upload.text) if upload.text else []

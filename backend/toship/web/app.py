@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
 from toship.jobs.sweeper import Sweeper
@@ -14,6 +14,7 @@ from toship.storage.database import Database
 from toship.storage.migrate import migrate
 from toship.web import api, assets, pages, problems
 from toship.web.authentication import Authentication
+from toship.web.body_limits import BodyCounter, choose_limit
 from toship.web.guards import Guards
 from toship.web.monitoring import Meters, Monitoring
 
@@ -34,13 +35,21 @@ def create_app(settings: Settings) -> FastAPI:
             database.close()
 
     # FastAPI's own documentation pages load their scripts from a CDN.
-    app = FastAPI(title="toship", version=version("toship"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="toship",
+        version=version("toship"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[Depends(choose_limit)],
+    )
     app.state.database = database
     problems.install(app)
     app.include_router(api.router)
     app.include_router(pages.router)
     assets.install(app)
     app.add_middleware(GZipMiddleware, compresslevel=5)
+    app.add_middleware(BodyCounter)
     app.add_middleware(Authentication, database=database, required=settings.auth)
     app.add_middleware(Guards, only_loopback=not settings.auth)
     app.state.meters = Meters()

@@ -23,6 +23,11 @@ _OPEN_PATHS = ("/api/v1/health", "/sign-in")
 _OPEN_FOLDERS = ("/static/", "/vendor/")
 
 
+def is_open(path: str) -> bool:
+    """Whether anyone may ask for this path without signing in."""
+    return path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
+
+
 def csrf_token(session: str) -> str:
     """Pages read it from a cookie and send it back in a header, which a page on another site cannot."""
     return hashlib.sha256(f"csrf {session}".encode()).hexdigest()
@@ -37,7 +42,7 @@ class Authentication:
         if scope["type"] == "http":
             request = Request(scope)
             request.state.actor = _NOBODY if self._required else LOCAL
-            if self._required and scope["path"] not in _OPEN_PATHS and not scope["path"].startswith(_OPEN_FOLDERS):
+            if self._required and not is_open(scope["path"]):
                 try:
                     refusal = await self._identify(request)
                 except SQLAlchemyError:

@@ -1,13 +1,11 @@
-"""What holds for every request: a size limit, no use from other sites, and strict response headers."""
+"""What holds for every request: no use from other sites, and strict response headers."""
 
 import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from toship import limits
 from toship.web.problems import problem
 
 _HEADERS = {
@@ -22,10 +20,6 @@ _HEADERS = {
 }
 
 
-def _too_large() -> str:
-    return f"The upload is larger than the limit of {limits.UPLOAD_BYTES >> 20} MiB."
-
-
 class Guards:
     def __init__(self, app: ASGIApp, only_loopback: bool) -> None:
         self._app, self._only_loopback = app, only_loopback
@@ -33,16 +27,6 @@ class Guards:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers = Headers(scope=scope)
-        received = 0
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > limits.UPLOAD_BYTES:
-                raise HTTPException(413, _too_large())
-            return message
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -50,16 +34,14 @@ class Guards:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
-        app = self._app
-        length, origin = headers.get("content-length", ""), headers.get("origin")
-        if length.isdigit() and int(length) > limits.UPLOAD_BYTES:
-            app = problem(413, _too_large())
-        elif origin and _host_of(origin) != headers.get("host"):
+        app, headers = self._app, Headers(scope=scope)
+        origin = headers.get("origin")
+        if origin and _host_of(origin) != headers.get("host"):
             app = problem(403, "A page on another site may not use this server.")
         elif self._only_loopback and not _is_loopback(headers.get("host", "")):
             # A site that points its own name at 127.0.0.1 would pass the check of the origin.
             app = problem(403, "Without sign-in, this server answers only to localhost. Start it with --auth.")
-        return await app(scope, receive_within_limit, send_with_headers)
+        return await app(scope, receive, send_with_headers)
 
 
 def _host_of(origin: str) -> str | None:

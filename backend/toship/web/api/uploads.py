@@ -1,14 +1,19 @@
 """Takes files from a request, whether they come as its body or in a form."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 from pydantic import Field
+from starlette.datastructures import FormData
+from starlette.formparsers import MultiPartException, MultiPartParser
 
 from toship import limits
-from toship.errors import InvalidInput, listed
+from toship.errors import InvalidInput, TooLarge, listed
 from toship.formats.records import BODY, File
+from toship.services.test_sets import check_reference_count
+from toship.web import body_limits
 from toship.web.api.parameters import Strict
 
 Options = TypeVar("Options", bound=Strict)
@@ -61,20 +66,58 @@ class Upload:
         raise InvalidInput("Send the file as the request's body, or as the form file `file`.")
 
 
+class _FormParser(MultiPartParser):
+    """Stops at the first byte or part past a limit. Starlette's own limits answer 400, and go by single fields."""
+
+    _field_bytes = _files = _references = 0
+
+    def on_headers_finished(self) -> None:
+        super().on_headers_finished()
+        if self._current_part.file is None:
+            return
+        self._files += 1
+        self._references += self._current_part.field_name == "reference"
+        check_reference_count(self._references)
+        if self._files > limits.UNPACKED_FILES:
+            raise TooLarge(f"The form has more than the limit of {limits.UNPACKED_FILES:,} files.")
+
+    def on_part_data(self, data: bytes, start: int, end: int) -> None:
+        if self._current_part.file is None:
+            self._field_bytes += end - start
+            body_limits.NO_FILE.check(self._field_bytes)
+        super().on_part_data(data, start, end)
+
+
+def _is_multipart(request: Request) -> bool:
+    return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+
+
+async def _parsed_form(request: Request) -> FormData:
+    if not _is_multipart(request):  # then it holds no file
+        body_limits.set_limit(request, body_limits.NO_FILE)
+        return await request.form()
+    try:
+        return await _FormParser(request.headers, request.stream(), max_files=math.inf).parse()
+    except MultiPartException as error:
+        raise InvalidInput(error.message) from None
+
+
 async def _form(request: Request) -> Upload:
-    upload = Upload()
-    async with request.form(max_files=limits.UNPACKED_FILES) as form:
+    upload, form = Upload(), await _parsed_form(request)
+    try:
         for name, value in form.multi_items():
             if isinstance(value, str):
                 upload.fields.setdefault(name, []).append(value)
             elif (content := await value.read()) or value.filename:  # a browser also sends inputs left empty
                 upload.files.setdefault(name, []).append(File(value.filename or name, content))
+    finally:
+        await form.close()
     return upload
 
 
 async def _body_or_form(request: Request) -> Upload:
     # curl calls any body a URL-encoded form, so only multipart counts as one.
-    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+    if _is_multipart(request):
         return await _form(request)
     return Upload({"file": [File(BODY, await request.body())]})
 
