@@ -9,6 +9,7 @@ from celery import Celery, signals
 from threadpoolctl import threadpool_limits
 
 from toship.jobs.runner import Presence, run_job
+from toship.services.specs import take_fingerprints
 from toship.services.worker import Worker
 from toship.settings import Settings
 from toship.storage.database import Database
@@ -52,6 +53,7 @@ class Publisher:
 
 
 def run_worker(settings: Settings, queues: Sequence[str]) -> None:
+    take_fingerprints()
     app = _app(settings)
     if "gpu" not in queues:
         threadpool_limits(1, "blas")  # there is a process for each core already

@@ -16,6 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from toship import logs
 from toship.jobs.runner import Presence, run_job
+from toship.services.specs import take_fingerprints
 from toship.services.worker import Worker
 from toship.settings import Settings
 from toship.storage import jobs
@@ -48,6 +49,7 @@ def main(pulse: int, queues: list[str]) -> None:
     database.limit_idle_writes(settings.lease_seconds)
     woken = threading.Event()
     threading.Thread(target=_listen, args=[woken], daemon=True).start()
+    take_fingerprints()
     worker = Worker(database, settings, queues)
     Presence(worker).start()
     os.nice(_NICENESS)

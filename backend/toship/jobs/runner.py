@@ -8,7 +8,9 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from toship.errors import Refusal
 from toship.services import execution
-from toship.services.work import Declined
+from toship.services.analyses import registry  # noqa: F401 (importing an analysis makes its specs known)
+from toship.services.inputs import ResultGone
+from toship.services.specs import Declined
 from toship.services.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -21,7 +23,7 @@ class _LeaseLost(Exception):
 
 
 class _Heartbeat(threading.Thread):
-    def __init__(self, worker: Worker, held: execution.Claim) -> None:
+    def __init__(self, worker: Worker, held: execution.Lease) -> None:
         super().__init__(daemon=True)
         self._database, self._held, self._lease = worker.database, held, worker.settings.lease_seconds
         self._share = 0.0
@@ -60,9 +62,14 @@ def run_job(worker: Worker, job_id: int) -> None:
         log.info("Job %d was withdrawn", job_id, extra=facts)
     except Declined:
         execution.decline(database, held)
+    except ResultGone:
+        execution.drop(database, held)
     except Exception as error:
-        log.exception("Job %d failed on attempt %d", job_id, held.attempt, extra=facts)
-        execution.give_up(database, held, _told(error))
+        # Deleting an upload deletes the jobs that rest on it, and a running one then fails to read it.
+        if execution.give_up(database, held, _told(error)):
+            log.exception("Job %d failed on attempt %d", job_id, held.attempt, extra=facts)
+        else:
+            log.info("Job %d was withdrawn", job_id, extra=facts)
     finally:
         heartbeat.stopped.set()
 

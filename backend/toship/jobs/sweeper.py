@@ -3,12 +3,14 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from typing import Protocol
 
 from toship.jobs.broker import BrokerWorkers
 from toship.jobs.local import LocalWorkers
 from toship.results.jobs import BrokerState
 from toship.services import execution
+from toship.services.specs import take_fingerprints
 from toship.settings import Settings
 from toship.storage import jobs
 from toship.storage.database import Database
@@ -25,17 +27,25 @@ class Workers(Protocol):
     def stop(self) -> None: ...
 
 
+StartWorkers = Callable[[Settings, Database], Workers]
+
+
+def start_workers(settings: Settings, database: Database) -> Workers:
+    return BrokerWorkers(settings, database) if settings.broker_url else LocalWorkers(settings, database)
+
+
 class Sweeper(threading.Thread):
     """Requests only wake it, so no upload ever waits for a broker."""
 
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, start: StartWorkers) -> None:
         super().__init__(daemon=True, name="sweeper")
         self._database = database
         self._woken = threading.Event()
         self._stopping = False
+        take_fingerprints()
         execution.tidy(database)
         self._tidied_at = time.monotonic()
-        self.workers: Workers = (BrokerWorkers if settings.broker_url else LocalWorkers)(settings, database)
+        self.workers = start(settings, database)
         database.on_new_jobs.append(self._woken.set)
 
     def run(self) -> None:

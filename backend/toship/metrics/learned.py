@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -88,6 +88,9 @@ class LearnedMetric(Metric):
     module: str  # in toship.metrics.neural, with a function `load(metric, choice)`
     setting: str  # the one that names its model
     needs_reference: bool = True
+    # Its scores cost GPU hours, so they outlive changes to the code. Raise this with any change that alters one:
+    # tests/neural/test_versions.py pins the scores of each version.
+    version: int = 1
     is_mean = True
 
     def choice(self, settings: "Settings") -> ModelChoice:
@@ -96,6 +99,8 @@ class LearnedMetric(Metric):
 
     def load(self, choice: ModelChoice) -> LearnedScorer:
         scorer: LearnedScorer = import_module(f"toship.metrics.neural.{self.module}").load(self, choice)
+        if self.version > 1:  # the signature is the key of each segment's stored score
+            scorer.card = replace(scorer.card, signature=f"{scorer.card.signature}|version:{self.version}")
         return scorer
 
     def score(self, sums: Floats) -> Floats:

@@ -3,8 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
-
 from toship.metrics import LEARNED_METRICS
 from toship.results.catalogue import ProjectInfo, TestSetInfo
 from toship.services.analyses.metric_scores import default_metrics, label_of, offered_metrics
@@ -13,7 +11,6 @@ from toship.services.offers import Offers
 from toship.services.test_sets import describe
 from toship.storage import catalogue
 from toship.storage.database import Database
-from toship.storage.tables import Output, TestSet
 
 
 @dataclass(frozen=True)
@@ -36,13 +33,11 @@ class Contents:
     metrics: dict[str, str]
 
 
-def project_state(database: Database, project: str, test_set: str | None = None) -> Hashable:
-    """Equal for as long as nothing has changed that finished analyses rest on: the project's, or one test set's."""
+def project_state(database: Database, project: str) -> Hashable:
+    """Stays equal until somebody writes to the project, or the models that the workers offer change."""
     with database.read() as session:
         owner, offers = catalogue.project(session, project), Offers(session)
-        latest = select(func.max(Output.id)).join(TestSet).where(TestSet.project_id == owner.id)
-        output = session.scalar(latest.where(catalogue.named(TestSet.name, test_set)) if test_set else latest)
-        return owner.id, owner.created_at, owner.revision, output, tuple(map(offers.of, LEARNED_METRICS))
+        return owner.id, owner.created_at, owner.revision, tuple(map(offers.of, LEARNED_METRICS))
 
 
 def project_contents(database: Database, project: str) -> Contents:

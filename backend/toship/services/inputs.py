@@ -1,12 +1,16 @@
-"""A worker's access to stored content."""
+"""A worker's access to the uploads and the earlier results that a spec names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from toship.arrays import Floats
 from toship.services.worker import Worker
 from toship.storage import results
 from toship.storage.blobs import Blobs
+
+
+class ResultGone(Exception):
+    """An earlier result that the job starts from was pruned while the job waited."""
 
 
 class Inputs:
@@ -26,12 +30,15 @@ class Inputs:
             return Blobs(session, self.project_id).many_columns(list(keys))
 
     def result(self, key: str) -> bytes:
-        """Of an earlier step."""
-        with self.database.read() as session:
-            return results.get(session, self.project_id, [key])[key]
+        """The stored result of another job, which this one builds on."""
+        return self._results([key])[0]
 
     def statistics(self, keys: Iterable[str]) -> list[Floats]:
-        keys = list(keys)
+        return [results.decode_array(data) for data in self._results(list(keys))]
+
+    def _results(self, keys: Sequence[str]) -> list[bytes]:
         with self.database.read() as session:
-            found = results.get(session, self.project_id, keys)
-        return [results.decode_array(found[key]) for key in keys]
+            stored = results.get(session, self.project_id, keys)
+        if stored.keys() != set(keys):
+            raise ResultGone
+        return [stored[key] for key in keys]

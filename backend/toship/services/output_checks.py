@@ -14,9 +14,9 @@ from toship.metrics.checks import check_output
 from toship.metrics.checks.content import empty_reference
 from toship.notices import Notice, findings_about, notice
 from toship.results.standings import as_notices
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.evidence import Evidence
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 
 

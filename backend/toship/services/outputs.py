@@ -35,7 +35,7 @@ def put_output(
     dry_run: bool = False,
 ) -> OutputReceipt:
     with database.write(dry_run=dry_run) as session:
-        owner = catalogue.project(session, project, lock=True, revise=False)
+        owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
         others = systems_on(session, version.test_set_id)
         output, change, warnings = store_output(session, owner, version, system, text, replace=replace)
@@ -74,9 +74,7 @@ def store_output(
     earlier = session.scalar(select(Output).filter_by(test_set_id=version.test_set_id, system=system, is_current=True))
     warnings: list[Notice] = []
     if earlier and earlier.hash == key:
-        if earlier.source_hash != version.source_hash:  # sending it again says that it suits the present source
-            earlier.source_hash = version.source_hash or ""
-            owner.revision += 1
+        earlier.source_hash = version.source_hash or ""  # sending it again says that it suits the present source
         return earlier, "unchanged", warnings
     if earlier and not replace:
         raise Conflict(

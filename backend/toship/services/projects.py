@@ -11,7 +11,7 @@ from toship.names import check_name
 from toship.results.catalogue import ProjectInfo, ProjectList
 from toship.services import access
 from toship.services.paging import Paging
-from toship.storage import audit, catalogue, results
+from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Project
@@ -71,7 +71,6 @@ def finish_deletion(
 ) -> None:
     """Ends every deletion within a project: undoes it if a review rests on it, and else removes its remains."""
     _refuse_if_reviewed(session, project, test_set, system)
-    results.forget_analyses(session, project.id)
     Blobs(session, project.id).delete_unused()
     audit.record(session, project, f"deleted {what}")
 

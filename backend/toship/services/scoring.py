@@ -1,8 +1,10 @@
 """Computing an output's statistics per segment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
+from pydantic import ConfigDict, Field
 from sqlalchemy.orm import Session
 
 from toship.arrays import Floats, Progress
@@ -10,15 +12,20 @@ from toship.errors import Conflict
 from toship.metrics import LEARNED_METRICS, METRICS, STRING_METRICS, default_metrics
 from toship.metrics.base import Corpus, Setup
 from toship.metrics.learned import ModelCard
+from toship.services.code import describe_difference
 from toship.services.inputs import Inputs
 from toship.services.offers import Offers
-from toship.services.work import Declined, Spec, Task, Work
+from toship.services.specs import Declined, Spec
+from toship.services.work import Task, Work
 from toship.storage import catalogue, results
 from toship.storage.segment_scores import StoredScores
 from toship.storage.tables import Output, Project, TestSetVersion
 
 
 class StatisticsSpec(Spec):
+    """One output's statistics for each segment, by one metric."""
+
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
     kind = "statistics"
 
     metric: str
@@ -27,9 +34,25 @@ class StatisticsSpec(Spec):
     source: str
     references: list[str]
     output: str
-    format: int = 1  # raised when the meaning of a metric's columns changes
+    # The alias is the name under which the first release stored it. Another would change every key, and so lose
+    # the hours that learned metrics took.
+    version: int | str = Field(alias="format")
+
+    @classmethod
+    def version_of(cls, metric: str) -> int | str:
+        """A string metric is quick, so any change to its code computes it again. A learned one has a number."""
+        return LEARNED_METRICS[metric].version if metric in LEARNED_METRICS else cls.installed_code()
+
+    @classmethod
+    def is_outdated(cls, stored: Mapping[str, Any]) -> bool:
+        return bool(stored["format"] != cls.version_of(stored["metric"]))
+
+    def result_code(self) -> str | None:
+        return self.version if isinstance(self.version, str) else None
 
     def compute(self, inputs: Inputs, progress: Progress) -> bytes:
+        if self.metric in STRING_METRICS and self.version != self.installed_code():
+            raise Conflict(describe_difference(str(self.version), self.installed_code()))
         output = inputs.lines(self.output)
         return results.encode_array(self.statistics(inputs, output, self.corpus(inputs), progress))
 
@@ -41,6 +64,10 @@ class StatisticsSpec(Spec):
             if (own := metric.signature(self.setup)) != self.signature:
                 raise Conflict(f"This worker computes {own}, not {self.signature}. Install the same versions on all.")
             return metric.statistics(output, corpus, self.setup, progress)
+        if (own_version := self.version_of(self.metric)) != self.version:
+            raise Conflict(
+                describe_difference(f"{self.metric} version {self.version}", f"{self.metric} version {own_version}")
+            )
         scorer = inputs.worker.scorer(self.metric)
         if scorer is None or scorer.signature(self.setup) != self.signature:
             raise Declined
@@ -99,7 +126,13 @@ def _task(
     output: str,
 ) -> Task:
     spec = StatisticsSpec(
-        metric=metric, signature=signature, setup=setup, source=source, references=list(references), output=output
+        metric=metric,
+        signature=signature,
+        setup=setup,
+        source=source,
+        references=list(references),
+        output=output,
+        version=StatisticsSpec.version_of(metric),
     )
     queue = "gpu" if metric in LEARNED_METRICS else "cpu"
     return Task(spec, f"{METRICS[metric].label} of {system} on {test_set}", queue, test_set_id, output)

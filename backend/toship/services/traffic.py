@@ -10,7 +10,7 @@ from toship.names import check_name
 from toship.results.behaviour import TrafficInfo, TrafficList, TrafficReceipt
 from toship.results.catalogue import Change
 from toship.services.paging import Paging
-from toship.storage import audit, catalogue, results
+from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs, encode_lines
 from toship.storage.database import Database
 from toship.storage.tables import Project, Traffic
@@ -27,7 +27,6 @@ def _find(session: Session, owner: Project, name: str) -> Traffic | None:
 def _forget(session: Session, owner: Project) -> None:
     """Production text may be confidential, so no earlier version or analysis of it is kept."""
     session.flush()
-    results.forget_analyses(session, owner.id)
     Blobs(session, owner.id).delete_unused()
 
 

@@ -2,45 +2,22 @@
 
 import hashlib
 import json
-from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm import Session
 
-from toship.arrays import Progress
 from toship.errors import Conflict
 from toship.results.jobs import JobInfo
 from toship.results.rankings import State
-from toship.services.inputs import Inputs
-from toship.services.offers import Offers
+from toship.services.specs import Spec
 from toship.storage import catalogue, jobs, results
 from toship.storage.database import Database
 from toship.storage.tables import Job, Project
 
 Value = TypeVar("Value")
-
-
-class Declined(Exception):
-    """This worker's model is not the one that the job asks for."""
-
-
-class Spec(BaseModel):
-    """Describes a computation whole. It names its inputs by hash, so its result can never be stale."""
-
-    model_config = ConfigDict(frozen=True)
-    kind: ClassVar[str]
-
-    @abstractmethod
-    def compute(self, inputs: Inputs, progress: Progress) -> bytes | None:
-        """Runs in a worker, and gives the result to store."""
-
-    def suits_a_worker(self, offers: Offers) -> bool:
-        """Once one has declined: might another take it?"""
-        return False
 
 
 @dataclass(frozen=True)
@@ -169,7 +146,7 @@ def answer(database: Database, project: str, plan: Plan[Value]) -> Answer[Value]
         wanted, seen = work.wanted, (work.project.id, work.project.created_at, work.project.revision)
     # Queued under the lock, and planned again after any change, so that no job is for content that has been deleted.
     with database.write() as session:
-        owner = catalogue.project(session, project, lock=True, revise=False)
+        owner = catalogue.locked_project(session, project)
         work = Work(session, owner)
         if (owner.id, owner.created_at, owner.revision) == seen:
             work.require(wanted)

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from toship.storage import results
 from toship.storage.database import batches
 from toship.storage.tables import Blob, JudgementSet, Output, ScoreSet, SuiteVersion, TestSet, TestSetVersion, Traffic
 
@@ -63,6 +64,7 @@ class Blobs:
         return [json.loads(zlib.decompress(found[key]))["columns"] for key in keys]
 
     def delete_unused(self) -> None:
+        """Deletes the blobs that no upload points to any more, and whatever was computed from them."""
         session = self._session
         test_sets = select(TestSet.id).where(TestSet.project_id == self._project_id)
         used: set[str | None] = set()
@@ -74,5 +76,6 @@ class Blobs:
             used.update((suite.definition_hash, suite.cases_hash))
         used.update(session.scalars(select(Traffic.hash).filter_by(project_id=self._project_id)))
         unused = [key for key in session.scalars(select(Blob.hash).where(self._mine)) if key not in used]
+        results.forget(session, self._project_id, unused)
         for keys in batches(unused):
             session.execute(delete(Blob).where(self._mine, Blob.hash.in_(keys)))

@@ -21,17 +21,32 @@ def named(column: Any, name: str) -> ColumnElement[bool]:
     return condition
 
 
-def project(session: Session, name: str, *, lock: bool = False, revise: bool = True) -> Project:
-    """Every write to a project takes its lock first, so such writes run one at a time and cannot deadlock.
+def project(session: Session, name: str, *, lock: bool = False) -> Project:
+    """Finds a project. Every write passes `lock`, which raises the project's revision and so drops its kept pages."""
+    if not lock:
+        return _one_project(session, _project_query(name), name)
+    owner = locked_project(session, name)
+    owner.revision += 1
+    return owner
 
-    Raising its revision drops its kept pages. Queuing jobs need not, nor adding an output, which those look out for.
+
+def locked_project(session: Session, name: str) -> Project:
+    """Takes the project's lock, so that writes run one at a time and cannot deadlock.
+
+    Only queuing jobs calls this directly, as it changes nothing that the project holds.
     """
-    query = select(Project).where(named(Project.name, name))
-    if found := session.scalar(query.with_for_update() if lock else query):
-        if lock and revise:
-            found.revision += 1
-        return found
-    raise NotFound(f"There is no project {quoted(name)}.")
+    return _one_project(session, _project_query(name).with_for_update(), name)
+
+
+def _project_query(name: str) -> Select[Any]:
+    return select(Project).where(named(Project.name, name))
+
+
+def _one_project(session: Session, query: Select[Any], name: str) -> Project:
+    owner: Project | None = session.scalar(query)
+    if owner is None:
+        raise NotFound(f"There is no project {quoted(name)}.")
+    return owner
 
 
 def test_sets_query(owner: Project) -> Select[Any]:

@@ -83,8 +83,9 @@ def finish(session: Session, job_id: int, attempt: int) -> bool:
     return bool(_update(session, _held(job_id, attempt), state="done", progress=1.0, error=None, finished_at=Clock()))
 
 
-def release(session: Session, job_id: int, attempt: int, error: str) -> None:
-    _release(session, _held(job_id, attempt), error)
+def release(session: Session, job_id: int, attempt: int, error: str) -> bool:
+    """Returns whether that attempt still held the job."""
+    return _release(session, _held(job_id, attempt), error)
 
 
 def release_expired(session: Session) -> None:
@@ -114,11 +115,12 @@ def cancel(session: Session, *conditions: ColumnElement[bool]) -> None:
     _update(session, Job.state.in_(UNFINISHED), *conditions, state="failed", error=CANCELLED, finished_at=Clock())
 
 
-def _release(session: Session, condition: ColumnElement[bool], error: str) -> None:
+def _release(session: Session, condition: ColumnElement[bool], error: str) -> bool:
     spent = Job.attempt >= Job.last_attempt
     outcome = {"state": case((spent, "failed"), else_="queued"), "finished_at": case((spent, Clock()), else_=None)}
-    if _update(session, condition, **(_AFRESH | outcome), error=error):
+    if is_released := bool(_update(session, condition, **(_AFRESH | outcome), error=error)):
         session.info["new_jobs"] = True
+    return is_released
 
 
 def any_expired(session: Session) -> bool:

@@ -1,12 +1,16 @@
 """Stored statistics and cached analyses."""
 
 import io
+import json
+import re
 import zlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from toship.arrays import Floats
@@ -26,10 +30,21 @@ def decode_array(data: bytes) -> Floats:
     return array
 
 
-def put(session: Session, job: Job, data: bytes) -> None:
-    session.merge(
-        Result(project_id=job.project_id, key=job.key, output_hash=job.output_hash, data=zlib.compress(data, 3))
+def put(session: Session, job: Job, data: bytes, code: str | None) -> None:
+    result = Result(
+        project_id=job.project_id,
+        key=job.key,
+        output_hash=job.output_hash,
+        inputs=sorted(_hashes_in(job.spec)),
+        code=code,
+        data=zlib.compress(data, 3),
     )
+    session.merge(result)
+
+
+def _hashes_in(spec: dict[str, Any]) -> set[str]:
+    """A spec names each upload and each earlier result that it rests on by its SHA-256."""
+    return set(re.findall(r'"([0-9a-f]{64})"', json.dumps(spec)))
 
 
 def get(session: Session, project_id: int, keys: Iterable[str]) -> dict[str, bytes]:
@@ -46,11 +61,36 @@ def existing(session: Session, project_id: int, keys: Iterable[str]) -> set[str]
     return {key for batch in batches(list(keys)) for key in session.scalars(query.where(Result.key.in_(batch)))}
 
 
-def forget_analyses(session: Session, project_id: int) -> None:
-    """After a deletion: analyses hold what was deleted, and their jobs would look for it."""
-    for table in (Result, Job):
-        session.execute(delete(table).where(table.project_id == project_id, table.output_hash.is_(None)))
+def forget(session: Session, project_id: int, deleted_blobs: Collection[str]) -> None:
+    """Deletes the results and the jobs that rest on these blobs, directly or through other results."""
+    dependents = defaultdict(list)
+    stored = select(Result.key, Result.output_hash, Result.inputs).where(Result.project_id == project_id)
+    for key, output_hash, inputs in session.execute(stored):
+        for each in (output_hash, *inputs):
+            dependents[each].append(key)
+    for key, spec in session.execute(
+        select(Job.key, Job.spec).where(Job.project_id == project_id, Job.state != "done")
+    ):
+        for each in _hashes_in(spec):
+            dependents[each].append(key)
+
+    gone, waiting = set(), list(deleted_blobs)
+    while waiting:
+        keys = dependents.pop(waiting.pop(), [])
+        gone.update(keys)
+        waiting += keys
+    for batch in batches(list(gone)):
+        for table in (Result, Job):
+            session.execute(delete(table).where(table.project_id == project_id, table.key.in_(batch)))
 
 
-def prune(session: Session, age: timedelta) -> None:
-    session.execute(delete(Result).where(Result.output_hash.is_(None), Result.created_at < now() - age))
+def keep(session: Session, project_id: int, keys: Sequence[str]) -> None:
+    """Spares these statistics from pruning, whatever code is installed later."""
+    for batch in batches(keys):
+        session.execute(update(Result).where(Result.project_id == project_id, Result.key.in_(batch)).values(code=None))
+
+
+def prune(session: Session, age: timedelta, installed_code: str) -> None:
+    """Deletes old analyses, and old statistics that other code made."""
+    is_dispensable = or_(Result.output_hash.is_(None), Result.code != installed_code)
+    session.execute(delete(Result).where(is_dispensable, Result.created_at < now() - age))

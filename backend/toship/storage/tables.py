@@ -206,6 +206,8 @@ class Result(Base):
     project_id: Mapped[int] = owned_by("projects.id", primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
     output_hash: Mapped[str | None]  # set for statistics, which last as long as their output
+    inputs: Mapped[list[str]] = mapped_column(server_default="[]")  # hashes of uploads, and keys of other results
+    code: Mapped[str | None]  # set for statistics that are pruned once other code is installed
     created_at: Mapped[datetime] = mapped_column(default=now)
     data: Mapped[bytes]
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
-from toship.jobs.sweeper import Sweeper
+from toship.jobs.sweeper import StartWorkers, Sweeper, start_workers
 from toship.settings import Settings
 from toship.storage.database import Database
 from toship.storage.migrate import migrate
@@ -19,14 +19,15 @@ from toship.web.guards import Guards
 from toship.web.monitoring import Meters, Monitoring
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, workers: StartWorkers = start_workers) -> FastAPI:
+    """Migrates the database and builds the application. Tests pass `workers` that run jobs in this process."""
     database = Database(settings)
     migrate(database)
     tempfile.gettempdir()  # found by writing to it, which a full disk would later forbid
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.sweeper = sweeper = Sweeper(settings, database)
+        app.state.sweeper = sweeper = Sweeper(settings, database, workers)
         sweeper.start()
         try:
             yield

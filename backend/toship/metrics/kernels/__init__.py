@@ -1,9 +1,8 @@
-"""Compiled inner loops. Only a process that scores imports them, since numba is slow to load.
+"""Compiled inner loops. Only a process that scores imports them, since numba is slow to load."""
 
-numba's cache looks at a kernel's own file alone: after changing this one, touch the others.
-"""
-
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
@@ -11,10 +10,13 @@ import numba
 from toship.arrays import Ints
 
 Function = TypeVar("Function", bound=Callable[..., object])
+_SHARED_CODE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
 
 
 def kernel(function: Function) -> Function:
     """Releases the GIL, so a job's heartbeat goes on and threads run side by side."""
+    # numba's cache goes by a kernel's name and its own file, and would miss a fix to the shared kernels below.
+    function.__qualname__ += f"_{_SHARED_CODE}"
     try:
         return cast(Function, numba.njit(nogil=True, cache=True)(function))
     except RuntimeError:  # there is no folder that the cache could be written to

@@ -14,13 +14,13 @@ from toship.results.meta_evaluation import (
     Scenarios,
     ScenarioTable,
 )
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.pools import Campaign, find_candidates, plan_pool
 from toship.services.analyses.queries import AccuracyQuery, Scenario, ScenariosQuery
 from toship.services.analyses.recommendation import recommend
 from toship.services.analyses.scenarios import SCENARIOS, in_scenario
 from toship.services.evidence import gather
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats import accuracy
 from toship.stats.accuracy import Resample, SystemPair

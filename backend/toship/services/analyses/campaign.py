@@ -9,13 +9,13 @@ import numpy as np
 from toship.arrays import Floats, Ints, Progress
 from toship.formats.records import Row
 from toship.results.campaigns import Agreement, Annotation, Annotator, Campaign, ControlItems, ErrorCount
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.human import plan_human
 from toship.services.analyses.human_scores import find_human_scores
 from toship.services.analyses.queries import HumanQuery, HumanScale
 from toship.services.evidence import gather
 from toship.services.inputs import Inputs
 from toship.services.row_sets import decode_rows
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats import annotators as measures
 from toship.stats.human import standardise

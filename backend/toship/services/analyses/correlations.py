@@ -18,7 +18,6 @@ from toship.results.correlations import (
     TopN,
     Window,
 )
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.human_scores import (
     HumanScores,
     find_human_scores,
@@ -29,6 +28,7 @@ from toship.services.analyses.metric_scores import MetricScores, chosen_metrics,
 from toship.services.analyses.queries import CorrelationsQuery, ProjectCorrelationsQuery
 from toship.services.evidence import Evidence, gather
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.correlation import (
     WINDOWS,

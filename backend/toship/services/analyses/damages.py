@@ -11,7 +11,6 @@ from toship.metrics import METRICS
 from toship.metrics.base import Corpus
 from toship.notices import distinct
 from toship.results.behaviour import DamageResult, Damages, MetricDamages, Miss
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.metric_scores import chosen_metrics, find_source, start
 from toship.services.analyses.queries import DamagesQuery
 from toship.services.analyses.ranking import fetch_rankings
@@ -19,6 +18,7 @@ from toship.services.evidence import Evidence, gather
 from toship.services.inputs import Inputs
 from toship.services.offers import Offers
 from toship.services.scoring import StatisticsSpec
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.behaviour import rate_interval
 from toship.stats.resampling import SEED

@@ -15,13 +15,13 @@ from toship.metrics.flags import Flag, flags_of
 from toship.notices import distinct
 from toship.results.segments import Segment, Segments, Slice, Translation
 from toship.services.analyses import segments as selection
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.metric_scores import MetricScores, MetricSource, chosen_metrics, find_source, start
 from toship.services.analyses.queries import SegmentsQuery
 from toship.services.analyses.ratings import ratings_of
 from toship.services.evidence import Evidence, gather
 from toship.services.inputs import Inputs
 from toship.services.reviews import evidence_of_review
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.significance import Procedure, compare_systems
 from toship.storage.blobs import Blobs

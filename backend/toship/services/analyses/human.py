@@ -9,12 +9,12 @@ from toship.errors import listed
 from toship.notices import Notice, notice
 from toship.results.rankings import HumanRanking, RatedSystem
 from toship.results.standings import describe, unit_warnings
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.human_scores import PER_SYSTEM, HumanScores, find_human_scores, system_means
 from toship.services.analyses.line_ids import plan_line_ids
 from toship.services.analyses.queries import HumanQuery
 from toship.services.evidence import Evidence, gather
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.significance import Procedure
 

@@ -4,11 +4,11 @@ from pydantic import BaseModel
 
 from toship.arrays import Progress
 from toship.notices import Notice, notice
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.human_scores import HumanScores
 from toship.services.analyses.metric_scores import MetricScores, find_source, start
 from toship.services.evidence import Evidence
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.annotators import correlation_by_line
 

@@ -30,6 +30,7 @@ class MetricScores(BaseModel):
     statistics: dict[str, str] = {}
     means: dict[str, float] = {}
     rows: dict[str, str] = {}
+    per_system: bool = False
     segments: Segments = Segments()
 
     @property
@@ -42,7 +43,7 @@ class MetricScores(BaseModel):
 
     @property
     def by_segment(self) -> bool:
-        return bool(self.statistics or self.rows)
+        return bool(self.statistics or self.rows) and not self.per_system
 
     @property
     def score(self) -> ScoreFunction:
@@ -214,7 +215,8 @@ def _imported(evidence: Evidence, metric: str, segments: Segments, systems: Coll
             metric=metric,
             higher_is_better=better,
             means={each.system.name: each.mean for each in sets},
-            rows={} if ids == "none" else {each.system.name: each.hash for each in sets},
+            rows={each.system.name: each.hash for each in sets},
+            per_system=ids == "none",
             segments=segments if ids == "line" else Segments(),
         ),
         warnings=evidence.predating_warnings(sets, f"{metric} scores"),

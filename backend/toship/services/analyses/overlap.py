@@ -10,10 +10,10 @@ from toship.errors import NotFound, listed
 from toship.languages import language
 from toship.notices import notice
 from toship.results.behaviour import Overlap, OverlapTable, OverlapText
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.queries import OverlapQuery
 from toship.services.analyses.segments import Segments
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.traffic import samples_of
 from toship.services.work import Task, Work
 from toship.storage import catalogue

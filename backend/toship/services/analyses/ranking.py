@@ -10,11 +10,11 @@ from toship.metrics import METRICS
 from toship.metrics.base import Imported
 from toship.results.rankings import Ranking
 from toship.results.standings import describe, rank_systems
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.human_scores import PER_SYSTEM
 from toship.services.analyses.metric_scores import MetricScores, MetricSource, start
 from toship.services.evidence import Evidence
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.significance import Procedure, compare_values
 

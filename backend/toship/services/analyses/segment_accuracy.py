@@ -15,11 +15,11 @@ from toship.results.meta_evaluation import (
     SegmentMeasures,
     SoftPair,
 )
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.pools import Campaign, Candidates, find_candidates, plan_pool
 from toship.services.analyses.queries import AccuracyQuery, PoolQuery
 from toship.services.evidence import gather
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.resampling import SEED
 from toship.stats.segment_accuracy import (

@@ -14,12 +14,12 @@ from toship.errors import InvalidInput, NotFound, counted, listed, quoted
 from toship.notices import Notice, notice
 from toship.results import behaviour as shapes
 from toship.results.verdicts import Rules
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.queries import FailuresQuery, SuiteComparisonQuery
 from toship.services.evidence import Evidence, gather
 from toship.services.inputs import Inputs
 from toship.services.output_checks import plan_checks
 from toship.services.policies import find_policy
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Task, Work
 from toship.stats.behaviour import mcnemar, rate_interval
 from toship.stats.significance import holm

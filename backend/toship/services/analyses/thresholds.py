@@ -11,12 +11,12 @@ from toship.metrics import LEARNED_METRICS
 from toship.results.meta_evaluation import AgreementCurve, AgreementCurves, Thresholds
 from toship.results.verdicts import Agreement, Signal
 from toship.services.analyses.accuracy import AccuracySpec, stored_table
-from toship.services.analyses.base import AnalysisSpec
 from toship.services.analyses.metric_scores import start
 from toship.services.analyses.pools import Candidates, find_candidates
 from toship.services.analyses.queries import AccuracyQuery
 from toship.services.evidence import Evidence, gather
 from toship.services.inputs import Inputs
+from toship.services.specs import AnalysisSpec
 from toship.services.work import Outcome, Task, Work
 from toship.stats.accuracy import Resample
 from toship.stats.agreement_curve import FEWEST_PAIRS, fit_curve

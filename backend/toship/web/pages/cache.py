@@ -29,12 +29,11 @@ def _filled(page: bytes, part: str, content: bytes) -> bytes:
     return before + content + rest.partition(f"<!--/{part}-->".encode())[2] if mark else page
 
 
-def cached(build: Build, *, by_test_set: bool = False) -> Route:
+def cached(build: Build) -> Route:
     async def page(request: Request, database: Db, project: str) -> HTMLResponse:
         actor, role = database.actor, request.state.role
-        test_set = request.query_params.get("test_set") if by_test_set else None
         # Read before the page is built, so that a page can be newer than its state but never older.
-        state = await run_in_threadpool(project_state, database, project, test_set)
+        state = await run_in_threadpool(project_state, database, project)
         key = request.scope["path"], request.scope["query_string"], role, actor.user_id is None, state
 
         def current_work() -> bytes:
@@ -46,7 +45,7 @@ def cached(build: Build, *, by_test_set: bool = False) -> Route:
         async def build_and_keep() -> bytes:
             frame = Frame(request, database, await run_in_threadpool(project_contents, database, project))
             body = bytes((await build(frame)).body)
-            if frame.keep and not frame.awaited and len(body) < _pages.maxsize / 8:
+            if not frame.awaited and len(body) < _pages.maxsize / 8:
                 _pages[key] = body
             return body
 
@@ -61,8 +60,3 @@ def cached(build: Build, *, by_test_set: bool = False) -> Route:
         return HTMLResponse(_filled(body, "name", escape(actor.name).encode()))
 
     return page
-
-
-def cached_by_test_set(build: Build) -> Route:
-    """For a page that shows nothing of other test sets' outputs."""
-    return cached(build, by_test_set=True)

@@ -11,14 +11,14 @@ from toship.names import joined
 from toship.results.rankings import Comparison, Contrast
 from toship.services.analyses.leaderboard import plan_comparison
 from toship.services.analyses.queries import ComparisonQuery
-from toship.web.pages.cache import cached_by_test_set
+from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 
 router = APIRouter()
 
 
 @router.get("/projects/{project}/comparison")
-@cached_by_test_set
+@cached
 async def comparison(page: Page) -> HTMLResponse:
     test_set = page.test_set()
     if test_set is None or len(test_set.systems) < 2:

@@ -37,7 +37,6 @@ class Frame:
     database: Database
     contents: Contents
     awaited: list[int] = field(default_factory=list)  # jobs that the page lacks
-    keep: bool = True
 
     @property
     def project(self) -> str:

@@ -10,7 +10,7 @@ from toship.errors import counted
 from toship.results.campaigns import Campaign
 from toship.services.analyses.campaign import plan_campaign
 from toship.services.analyses.queries import HumanScale
-from toship.web.pages.cache import cached_by_test_set
+from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 
 router = APIRouter()
@@ -21,10 +21,9 @@ _THIN_COVERAGE = 0.5  # of the best covered system's segments
 
 
 @router.get("/projects/{project}/human")
-@cached_by_test_set
+@cached
 async def human(page: Page) -> HTMLResponse:
     rated = {name: each for name, each in page.contents.test_sets.items() if each.rated}
-    page.keep = page.given("test_set") in (None, *rated)  # or it shows another test set than the one that it is kept by
     if not rated:
         return await page.show("human", lambda: {"rated": rated})
     name = given if (given := page.given("test_set") or "") in rated else next(iter(rated))

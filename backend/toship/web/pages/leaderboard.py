@@ -12,7 +12,7 @@ from toship.names import joined
 from toship.results.rankings import Duel, Leaderboard, Method, RankedSystem
 from toship.services.analyses.leaderboard import plan_leaderboard
 from toship.services.analyses.queries import LeaderboardQuery
-from toship.web.pages.cache import cached_by_test_set
+from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 
 router = APIRouter()
@@ -38,7 +38,7 @@ class Measure:
 
 
 @router.get("/projects/{project}/leaderboard")
-@cached_by_test_set
+@cached
 async def leaderboard(page: Page) -> HTMLResponse:
     test_set = page.test_set()
     if test_set is None:
