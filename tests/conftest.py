@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from support import programs
+from support import inline, programs
 from support.accounts import PASSWORD, Guarded
 from support.api import Api
 
@@ -42,19 +42,19 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def sqlite_server(tmp_path_factory):
-    with programs.server(tmp_path_factory.mktemp("sqlite")) as running:
+    with inline.service(tmp_path_factory.mktemp("sqlite")) as running:
         yield running
 
 
 @pytest.fixture(scope="session")
 def postgresql_server(postgres, tmp_path_factory):
-    with programs.server(tmp_path_factory.mktemp("postgresql"), database_url=postgres.new_database()) as running:
+    with inline.service(tmp_path_factory.mktemp("postgresql"), database_url=postgres.new_database()) as running:
         yield running
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def api(request):
-    """A new project on a real server, once for each database."""
+    """A new project, once for each database."""
     return Api(request.getfixturevalue(f"{request.param}_server").url, f"p{next(_projects)}").created()
 
 

@@ -1,0 +1,77 @@
+"""The whole service inside the test's own process. A request that queues jobs runs them before it answers."""
+
+import contextlib
+import socket
+import threading
+from dataclasses import dataclass
+
+import uvicorn
+
+from support.programs import eventually
+from toship.jobs.runner import run_job
+from toship.services.worker import Worker
+from toship.settings import Settings
+from toship.storage import jobs
+from toship.storage.database import Database
+from toship.web.app import create_app
+
+
+def run_queued(worker):
+    while True:
+        with worker.database.read() as session:
+            job = jobs.next_queued(session, worker.queues)
+        if job is None:
+            return
+        run_job(worker, job)
+
+
+class InlineWorkers:
+    """Stands where the local or Celery workers would, and runs the same function."""
+
+    def __init__(self, settings, database):
+        # On a database handle of its own, so that a job which queues others does not call back into this one.
+        self._worker = Worker(Database(settings), settings, ["cpu"])
+        self._worker.announce()
+        self._turn = threading.Lock()
+        database.on_new_jobs.append(self._run)
+
+    def _run(self):
+        with self._turn:
+            run_queued(self._worker)
+
+    def dispatch(self):
+        """There is nothing left to hand out."""
+
+    def broker_state(self):
+        return "none"
+
+    def stop(self):
+        self._worker.retire()
+        self._worker.database.close()
+
+
+@dataclass
+class Service:
+    url: str
+    database: Database
+
+
+@contextlib.contextmanager
+def service(data, database_url=None, **settings):
+    """Listens on a real port, so that Chromium and the command line can use it as well."""
+    # Its worker announces itself only once, so the lease outlasts any run of the tests.
+    configured = Settings(data=data, database_url=database_url, broker_url=None, lease_seconds=86_400, **settings)
+    app = create_app(configured, InlineWorkers)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        eventually(lambda: server.started or not thread.is_alive())
+        assert server.started
+        try:
+            yield Service(url, app.state.database)
+        finally:
+            server.should_exit = True
+            thread.join()
