@@ -1,0 +1,97 @@
+"""Requests past a limit are refused while they arrive."""
+
+import json
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from support.api import form
+from support.data import REFERENCE, SOURCE, sentences, text
+
+MIB = 2**20
+FORM = "multipart/form-data; boundary=x"
+
+
+def answer_to_unfinished(url, method, headers, body=b""):
+    """The body never ends, so any answer comes before the server has read all of it."""
+    parts = urlsplit(url)
+    lines = [f"{method} {parts.path} HTTP/1.1", "Host: localhost", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
+    with socket.create_connection((parts.hostname, parts.port), timeout=60) as connection:
+        connection.sendall("\r\n".join(lines).encode() + body)
+        reply = b""
+        while not reply.endswith(b"}"):
+            reply += connection.recv(4096)
+    return json.loads(reply.partition(b"\r\n\r\n")[2])
+
+
+def part(name, content, filename=None):
+    file = f'; filename="{filename}"' if filename else ""
+    return f'--x\r\nContent-Disposition: form-data; name="{name}"{file}\r\n\r\n'.encode() + content + b"\r\n"
+
+
+@pytest.mark.parametrize("is_announced", [True, False])
+@pytest.mark.parametrize(
+    ("method", "path", "size", "told"),
+    [
+        ("POST", "/sign-in", 16 * 2**10, "16 KiB"),
+        ("PUT", "/api/v1/projects/p/systems/s", MIB, "1 MiB"),
+        ("PUT", "/api/v1/projects/p/policy", MIB, "1 MiB"),
+        ("PUT", "/api/v1/projects/p/test-sets/t", MIB, "1 MiB"),
+        ("POST", "/api/v1/users", MIB, "1 MiB"),
+    ],
+)
+def test_a_body_that_is_no_file(one_api, method, path, size, told, is_announced):
+    url = one_api.url + path.replace("/p/", f"/{one_api.project}/")
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    if is_announced:
+        refusal = answer_to_unfinished(url, method, headers | {"Content-Length": size + 1})
+    else:
+        chunk = b"%x\r\n" % (size + 1) + b"a" * (size + 1)
+        refusal = answer_to_unfinished(url, method, headers | {"Transfer-Encoding": "chunked"}, chunk)
+    assert (refusal["status"], told in refusal["detail"]) == (413, True)
+
+
+def test_strangers_cannot_make_a_server_with_sign_in_read_a_large_body(guarded):
+    announced = {"Content-Length": 120 * MIB}
+    assert answer_to_unfinished(f"{guarded.url}/sign-in", "POST", announced)["status"] == 413
+    assert answer_to_unfinished(f"{guarded.url}/api/v1/projects/p/imports", "POST", announced)["status"] == 401
+
+
+def test_what_is_within_the_limits_is_taken(one_api):
+    one_api.ok("PUT", "/systems/s", b'{"family": "f"}'.ljust(MIB))
+    source = sentences(30_000)
+    assert len(text(source)) > MIB
+    assert one_api.ok("PUT", "/test-sets/large", **form(source, []))["segments"] == 30_000
+    assert one_api.ok("PUT", "/traffic/large", text(source), lang="de")["segments"] == 30_000
+    assert len(one_api.ok("PUT", "/test-sets/t", **form(SOURCE, [REFERENCE] * 100))["references"]) == 100
+
+
+@pytest.mark.parametrize(
+    ("parts", "told"),
+    [
+        ([part("role", b"a" * (MIB // 4 + 1))] * 4, "1 MiB"),
+        ([part("reference", b"a", "reference.txt")] * 101, "100 references"),
+    ],
+    ids=["fields", "references"],
+)
+def test_a_form_ends_at_the_first_part_past_a_limit(one_api, parts, told):
+    headers = {"Content-Type": FORM, "Content-Length": 200 * MIB}
+    refusal = answer_to_unfinished(f"{one_api.root}/test-sets/t", "PUT", headers, b"".join(parts) + b"--x\r\n")
+    assert (refusal["status"], told in refusal["detail"]) == (413, True)
+
+
+def test_an_import_cannot_bring_more_references_either(one_api):
+    files = {"t.de-en.src.de": SOURCE} | {f"t.de-en.ref.{n}.en": REFERENCE for n in range(101)}
+    sent = [("file", (name, text(lines))) for name, lines in files.items()]
+    assert "100 references" in one_api.refused(413, "POST", "/imports", files=sent, name="t")
+    assert one_api.get("/test-sets")["total"] == 0
+
+
+def test_a_systems_meta(one_api):
+    def meta(size):
+        return {"meta": {"a": "x" * (size - len('{"a":""}'))}}
+
+    assert "64 KiB" in one_api.refused(413, "PUT", "/systems/s", json=meta(2**16 + 1))
+    one_api.refused(404, "GET", "/systems/s")
+    one_api.ok("PUT", "/systems/s", json=meta(2**16))
