@@ -17,10 +17,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support import programs
 from support.api import Api
 from toship.formats.records import Row, Table
-from toship.services.imported_scores import store_scores
-from toship.services.judgements import store_judgements
-from toship.services.projects import ensure_project
-from toship.services.test_sets import TestSetUpload, store_test_set
+from toship.services.uploads.imported_scores import store_scores
+from toship.services.uploads.judgements import store_judgements
+from toship.services.uploads.projects import ensure_project
+from toship.services.uploads.test_sets import TestSetUpload, store_test_set
 from toship.settings import Settings
 from toship.storage.database import Database
 from toship.storage.migrate import migrate

@@ -22,7 +22,8 @@ from toship.metrics.learned import has_neural_extra
 from toship.metrics.tokenisers import Tokeniser
 from toship.notices import Notice, by_gravity, distinct, findings_about, notice
 from toship.resources import cores
-from toship.results.rankings import Leaderboard, LeaderboardMetric, Ranking
+from toship.results.leaderboard import Leaderboard, LeaderboardMetric
+from toship.results.rankings import Ranking
 from toship.results.standings import as_notices, check_procedure, rank_systems, side_by_side
 from toship.stats.resampling import Unit
 from toship.stats.significance import Correction, Procedure, Test

@@ -9,7 +9,7 @@ from toship.behaviour.quantities import lost_numbers
 from toship.errors import Refusal
 from toship.formats.records import File
 from toship.formats.suites import read_suite
-from toship.services.suites import starter_suite
+from toship.services.uploads.suites import starter_suite
 
 HEAD = "source_lang: en\ntarget_lang: de\ntests:\n- name: t\n  capability: c\n"
 NEWS = ["Anna is flying to Paris with 25 colleagues.", "Nothing here?", "", "It is not raining in Oslo."]

@@ -1,8 +1,8 @@
 import pytest
 
 from toship.charts import numbers
-from toship.charts.meta_evaluation import close_pairs
-from toship.results.meta_evaluation import JudgedPair
+from toship.charts.accuracy import close_pairs
+from toship.results.pools import JudgedPair
 
 
 @pytest.mark.parametrize(

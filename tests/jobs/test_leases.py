@@ -8,12 +8,13 @@ from sqlalchemy import select, update
 from support.data import OUTPUT, REFERENCE, SOURCE
 from toship.formats import records
 from toship.jobs.runner import run_job
-from toship.services import execution, jobs, outputs, projects, test_sets
-from toship.services.analyses.leaderboard import plan_leaderboard
-from toship.services.analyses.queries import LeaderboardQuery
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.engine import execution, jobs
+from toship.services.engine.work import answer
+from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
-from toship.services.work import answer
-from toship.services.worker import Worker
+from toship.services.uploads import outputs, projects, test_sets
 from toship.settings import Settings
 from toship.storage import jobs as table
 from toship.storage import results

@@ -6,14 +6,14 @@ import sys
 from support.data import OUTPUT, REFERENCE, SOURCE
 from toship.formats import records
 from toship.jobs.runner import run_job
-from toship.services import judgements, outputs, projects, test_sets
-from toship.services.analyses.campaign import plan_campaign
-from toship.services.analyses.leaderboard import plan_leaderboard
-from toship.services.analyses.overlap import plan_overlap
-from toship.services.analyses.queries import HumanScale, LeaderboardQuery, OverlapQuery
+from toship.services.analyses.behaviour.overlap import plan_overlap
+from toship.services.analyses.rankings.campaign import plan_campaign
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.queries import HumanScale, LeaderboardQuery, OverlapQuery
+from toship.services.engine.work import answer
+from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
-from toship.services.work import answer
-from toship.services.worker import Worker
+from toship.services.uploads import judgements, outputs, projects, test_sets
 from toship.settings import Settings
 from toship.storage.database import Database
 from toship.storage.migrate import migrate

@@ -9,12 +9,13 @@ from support.api import table
 from support.data import OUTPUT, REFERENCE, SOURCE, damaged, sentences, text
 from support.inline import run_queued
 from toship.formats import records
-from toship.services import execution, jobs, outputs, projects, test_sets
-from toship.services.analyses.leaderboard import plan_leaderboard
-from toship.services.analyses.queries import LeaderboardQuery
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.engine import execution, jobs
+from toship.services.engine.work import answer
+from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
-from toship.services.work import answer
-from toship.services.worker import Worker
+from toship.services.uploads import outputs, projects, test_sets
 from toship.settings import Settings
 from toship.storage.tables import Result
 

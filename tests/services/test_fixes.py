@@ -52,7 +52,7 @@ def test_each_planted_fault_leaves_the_stored_results_once_it_is_mended(tmp_path
     toship = Installation(tmp_path)
     toship.install_faulty_stop_words()
     toship.plant(
-        "services/row_sets.py", "[Row(0, system, *values) for", "[Row(0, system, *values)._replace(score=1) for"
+        "services/uploads/row_sets.py", "[Row(0, system, *values) for", "[Row(0, system, *values)._replace(score=1) for"
     )
     toship.plant("metrics/chrf.py", "[in_output, in_reference, matches]", "[in_output, in_reference, matches // 2]")
     assert wrong_answers(toship.ask()) == ["chrf", "rater's mean", "words"]
@@ -60,7 +60,7 @@ def test_each_planted_fault_leaves_the_stored_results_once_it_is_mended(tmp_path
     shutil.rmtree(toship.libraries)
     assert wrong_answers(toship.ask()) == ["chrf", "rater's mean"]
 
-    toship.mend("services/row_sets.py")
+    toship.mend("services/uploads/row_sets.py")
     answers = toship.ask()
     assert wrong_answers(answers) == ["chrf"]
     assert "chrF of a on t" not in answers["computed"], "what does not run the mended code is kept"

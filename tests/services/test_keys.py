@@ -16,14 +16,15 @@ from support.inline import run_queued
 from toship.formats import records
 from toship.metrics import LEARNED_METRICS
 from toship.metrics.base import Setup
-from toship.services import code, execution, jobs, outputs, projects, test_sets
-from toship.services.analyses.leaderboard import plan_leaderboard
-from toship.services.analyses.queries import LeaderboardQuery
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.engine import code, execution, jobs
+from toship.services.engine.scoring import StatisticsSpec
+from toship.services.engine.specs import SPECS
+from toship.services.engine.work import Task, answer
+from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
-from toship.services.scoring import StatisticsSpec
-from toship.services.specs import SPECS
-from toship.services.work import Task, answer
-from toship.services.worker import Worker
+from toship.services.uploads import outputs, projects, test_sets
 from toship.settings import Settings
 from toship.storage import results
 from toship.storage.tables import Job, Result, now

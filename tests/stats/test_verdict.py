@@ -2,11 +2,11 @@ import pytest
 from scipy import stats
 
 from toship.metrics.thresholds import known_thresholds
-from toship.stats.verdict import Reading, decide_overall, decide_pair, segments_needed
+from toship.stats.verdict import Measurement, decide_overall, decide_pair, segments_needed
 
 
 def reading(gain, p=0.001, least=0.5):
-    return Reading(gain, p, least, least and 2 * least)
+    return Measurement(gain, p, least, least and 2 * least)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from support import programs
 from support.data import OUTPUT, REFERENCE, SOURCE
 from toship.errors import Conflict
 from toship.formats import records
-from toship.services import outputs, projects, systems, test_sets
+from toship.services.uploads import outputs, projects, systems, test_sets
 from toship.storage import catalogue
 from toship.storage.database import Database
 from toship.storage.migrate import migrate

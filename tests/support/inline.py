@@ -9,7 +9,7 @@ import uvicorn
 
 from support.programs import eventually
 from toship.jobs.runner import run_job
-from toship.services.worker import Worker
+from toship.services.engine.worker import Worker
 from toship.settings import Settings
 from toship.storage import jobs
 from toship.storage.database import Database

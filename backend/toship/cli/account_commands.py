@@ -46,7 +46,7 @@ def add(
     data: Data = None,
 ) -> None:
     """Add a user."""
-    from toship.services import accounts
+    from toship.services.team import accounts
 
     with _opened(data) as database:
         accounts.add_user(database, name, _password(password_stdin), is_admin=admin)
@@ -55,7 +55,7 @@ def add(
 @users.command()
 def password(name: str, password_stdin: FromStdin = False, data: Data = None) -> None:
     """Set a user's password, and end their sessions."""
-    from toship.services import accounts
+    from toship.services.team import accounts
 
     with _opened(data) as database:
         accounts.set_password(database, name, _password(password_stdin))
@@ -66,7 +66,7 @@ def create(
     name: str, label: Annotated[str, typer.Option(help="What it is for.")] = "command line", data: Data = None
 ) -> None:
     """Print a new API token of a user."""
-    from toship.services import accounts
+    from toship.services.team import accounts
 
     with _opened(data) as database:
         print(accounts.create_token(database, name, label).token)

@@ -5,8 +5,9 @@ import time
 from toship.cli import printing
 from toship.cli.client import Client
 from toship.errors import Refusal
-from toship.exports import sheets, tabulate
-from toship.results.verdicts import Verdict
+from toship.exports import sheets
+from toship.exports.verdict import verdict_tables
+from toship.results.verdict import Verdict
 
 STATUS = {"better": 0, "no_difference": 0, "worse": 1, "ambiguous": 3, "inconclusive": 4}
 
@@ -27,7 +28,7 @@ def fetch(client: Client, project: str, query: dict[str, str], timeout: float) -
 
 
 def show(verdict: Verdict, *, json: bool, markdown: bool) -> None:
-    (sheet,) = tabulate.verdict(verdict)
+    (sheet,) = verdict_tables(verdict)
     if json or markdown:
         print(verdict.model_dump_json(indent=2) if json else sheets.as_markdown([sheet]))
         return

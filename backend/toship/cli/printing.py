@@ -9,8 +9,8 @@ from rich.text import Text
 
 from toship.charts import numbers
 from toship.exports import sheets
-from toship.exports.sheets import Cell, Figure, Sheet
-from toship.results.rankings import Leaderboard, MetricDuel
+from toship.exports.sheets import Cell, Sheet, ShownNumber
+from toship.results.leaderboard import Leaderboard, MetricDuel
 
 _LOG_WIDTH = 150
 
@@ -49,7 +49,7 @@ def leaderboard(board: Leaderboard) -> None:
 
     def tested(pair: MetricDuel, first: str) -> list[Cell]:
         delta = pair.delta if pair.better == first else 0.0 - pair.delta
-        return [Figure.of(delta, numbers.signed), Figure.of(pair.p_value, numbers.p_value)]
+        return [ShownNumber.of(delta, numbers.signed), ShownNumber.of(pair.p_value, numbers.p_value)]
 
     rows: list[list[Cell]] = [
         [a, b, *(cell for metric in board.metrics for cell in tested(duels[metric.name, frozenset((a, b))], a))]

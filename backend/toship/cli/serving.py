@@ -41,8 +41,8 @@ def opening_database(failure: str = "The database cannot be opened") -> Iterator
 def serve(configured: Settings, host: str, port: int, when_ready: Callable[[str], None]) -> None:
     import uvicorn
 
-    from toship.services.accounts import list_users
     from toship.services.paging import Paging
+    from toship.services.team.accounts import list_users
     from toship.web.app import create_app
 
     try:

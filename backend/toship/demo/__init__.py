@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from toship.demo import behaviour, simulation
-from toship.demo.corpus import Segment, join, read_corpus
+from toship.demo.corpus import DemoSegment, join, read_corpus
 from toship.formats.records import File
 from toship.formats.suites import read_suite
 
@@ -19,7 +19,7 @@ def _file(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def _document(segment: Segment, source: str, target: str) -> str:
+def _document(segment: DemoSegment, source: str, target: str) -> str:
     """The original language is made up too. One pair is mostly translated, so that a verdict has that to warn of."""
     translated = source == "es" and segment.domain != "travel"
     return f"{segment.domain},{segment.document},{target if translated else source}"

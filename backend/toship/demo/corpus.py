@@ -11,7 +11,7 @@ Wordings = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Segment:
+class DemoSegment:
     domain: str
     document: str
     wordings: dict[str, Wordings]
@@ -24,7 +24,7 @@ def join(words: list[str], language: str) -> str:
     return "".join(words) if language == "zh" else re.sub(r" ([,.])", r"\1", " ".join(words))
 
 
-def read_corpus() -> list[Segment]:
+def read_corpus() -> list[DemoSegment]:
     segments = []
     domain = document = ""
     for block in files(__package__).joinpath("text.txt").read_text(encoding="utf-8").split("\n\n")[1:]:
@@ -32,5 +32,5 @@ def read_corpus() -> list[Segment]:
         if lines[0].startswith("["):
             domain, document = lines.pop(0).strip("[]").split()
         wordings = [[part.strip("{}").split("|") for part in re.findall(r"\{.*?\}|[^\s{]+", line)] for line in lines]
-        segments.append(Segment(domain, document, dict(zip(LANGUAGES, wordings, strict=True))))
+        segments.append(DemoSegment(domain, document, dict(zip(LANGUAGES, wordings, strict=True))))
     return segments

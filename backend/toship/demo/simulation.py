@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from toship.demo.corpus import Segment, join
+from toship.demo.corpus import DemoSegment, join
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,14 @@ SYSTEMS = (
 
 
 @dataclass(frozen=True)
-class Translation:
+class SimulatedTranslation:
     text: str
     quality: float  # from 0 to 1
 
 
-def translate(system: SimulatedSystem, segments: Sequence[Segment], source: str, target: str) -> list[Translation]:
+def translate(
+    system: SimulatedSystem, segments: Sequence[DemoSegment], source: str, target: str
+) -> list[SimulatedTranslation]:
     vocabulary = [options[0] for segment in segments for options in segment.wordings[target] if options[0].isalpha()]
     fitness = Random(f"{system.family} {source} {target}").uniform(0.75, 1.25)
     translations = []
@@ -67,11 +69,11 @@ def translate(system: SimulatedSystem, segments: Sequence[Segment], source: str,
             else:
                 words.append(random.choice(vocabulary))
                 quality *= 0.7
-        translations.append(Translation(join(words, target), quality))
+        translations.append(SimulatedTranslation(join(words, target), quality))
     return translations
 
 
-def rate(name: str, pair: str, translations: Sequence[Translation]) -> list[tuple[int, str, int]]:
+def rate(name: str, pair: str, translations: Sequence[SimulatedTranslation]) -> list[tuple[int, str, int]]:
     """Line, annotator and DA score. Annotators differ in strictness and in how much of the scale they use."""
     ratings = []
     random = Random(f"ratings {name} {pair}")
@@ -83,7 +85,7 @@ def rate(name: str, pair: str, translations: Sequence[Translation]) -> list[tupl
     return ratings
 
 
-def estimate(name: str, pair: str, translations: Sequence[Translation]) -> list[float]:
+def estimate(name: str, pair: str, translations: Sequence[SimulatedTranslation]) -> list[float]:
     """A metric that sees through paraphrases, with noise and biases of its own."""
     random = Random(f"metric {name} {pair}")
     bias = random.gauss(0, 2.5)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from toship.exports.sheets import Cell, Figure
+from toship.charts import numbers
+from toship.exports.sheets import Cell, ShownNumber
 from toship.notices import Notice
 from toship.results.rankings import MetricInfo
 from toship.stats.resampling import Interval
@@ -14,4 +15,8 @@ def notes_on(metrics: Iterable[MetricInfo], warnings: Iterable[Notice] = ()) -> 
 
 
 def with_interval(value: float | None, ci: Interval | None, show: Callable[[float], str]) -> list[Cell]:
-    return [Figure.of(each, show) for each in (value, *(ci or (None, None)))]
+    return [ShownNumber.of(each, show) for each in (value, *(ci or (None, None)))]
+
+
+def percent_cell(share: float | None) -> Cell:
+    return ShownNumber.of(share, numbers.percent)

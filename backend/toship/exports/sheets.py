@@ -12,13 +12,13 @@ from toship.charts import numbers
 Format = Literal["csv", "markdown", "latex"]
 
 
-class Figure(float):
+class ShownNumber(float):
     """A number, whole in CSV and as `shown` where people read it."""
 
     shown: str
 
     @classmethod
-    def of(cls, value: float | None, show: Callable[[float], str] = numbers.significant) -> "Figure | None":
+    def of(cls, value: float | None, show: Callable[[float], str] = numbers.significant) -> "ShownNumber | None":
         if value is None:
             return None
         figure = cls(value)
@@ -26,7 +26,7 @@ class Figure(float):
         return figure
 
 
-Cell = str | int | Figure | None
+Cell = str | int | ShownNumber | None
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Sheet:
 
 
 def shown(cell: Cell) -> str:
-    return "" if cell is None else cell.shown if isinstance(cell, Figure) else " ".join(str(cell).split())
+    return "" if cell is None else cell.shown if isinstance(cell, ShownNumber) else " ".join(str(cell).split())
 
 
 def as_csv(sheets: Sequence[Sheet]) -> str:
     def safe(cell: Cell) -> object:
         if isinstance(cell, str):  # a spreadsheet would run these as formulas
             return f"'{cell}" if re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
-        return float(cell) if isinstance(cell, Figure) else cell
+        return float(cell) if isinstance(cell, ShownNumber) else cell
 
     text = io.StringIO()
     writer = csv.writer(text)

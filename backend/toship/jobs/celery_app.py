@@ -9,8 +9,8 @@ from celery import Celery, signals
 from threadpoolctl import threadpool_limits
 
 from toship.jobs.runner import Presence, run_job
-from toship.services.specs import take_fingerprints
-from toship.services.worker import Worker
+from toship.services.engine.specs import take_fingerprints
+from toship.services.engine.worker import Worker
 from toship.settings import Settings
 from toship.storage.database import Database
 

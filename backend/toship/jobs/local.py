@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from toship.metrics.learned import has_neural_extra
 from toship.results.jobs import BrokerState
-from toship.services.worker import Worker, worker_name
+from toship.services.engine.worker import Worker, worker_name
 from toship.settings import Settings
 from toship.storage import jobs
 from toship.storage.database import Database

@@ -16,8 +16,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from toship import logs
 from toship.jobs.runner import Presence, run_job
-from toship.services.specs import take_fingerprints
-from toship.services.worker import Worker
+from toship.services.engine.specs import take_fingerprints
+from toship.services.engine.worker import Worker
 from toship.settings import Settings
 from toship.storage import jobs
 from toship.storage.database import Database

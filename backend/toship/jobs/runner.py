@@ -7,11 +7,11 @@ import time
 from sqlalchemy.exc import SQLAlchemyError
 
 from toship.errors import Refusal
-from toship.services import execution
 from toship.services.analyses import registry  # noqa: F401 (importing an analysis makes its specs known)
-from toship.services.inputs import ResultGone
-from toship.services.specs import Declined
-from toship.services.worker import Worker
+from toship.services.engine import execution
+from toship.services.engine.inputs import ResultGone
+from toship.services.engine.specs import Declined
+from toship.services.engine.worker import Worker
 
 log = logging.getLogger(__name__)
 

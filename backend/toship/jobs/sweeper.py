@@ -9,8 +9,8 @@ from typing import Protocol
 from toship.jobs.broker import BrokerWorkers
 from toship.jobs.local import LocalWorkers
 from toship.results.jobs import BrokerState
-from toship.services import execution
-from toship.services.specs import take_fingerprints
+from toship.services.engine import execution
+from toship.services.engine.specs import take_fingerprints
 from toship.settings import Settings
 from toship.storage import jobs
 from toship.storage.database import Database

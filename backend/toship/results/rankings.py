@@ -1,4 +1,4 @@
-"""Which system is best, and whether a difference is real."""
+"""Scores, tests and rankings: the parts that many answers are made of."""
 
 from typing import Literal
 
@@ -70,93 +70,4 @@ class Ranking(BaseModel):
     systems: list[RankedSystem]
     pairs: list[Duel]
     method: Method
-    warnings: list[Notice]
-
-
-class RatedSystem(RankedSystem):
-    """`value` is `z` or `raw`, whichever is the basis."""
-
-    raw: float | None
-    z: float | None
-    segments: int | None
-    judgements: int | None
-
-
-class HumanRanking(BaseModel):
-    protocol: str | None
-    basis: Basis | None
-    systems: list[RatedSystem]
-    pairs: list[Duel]
-    method: Method | None
-    warnings: list[Notice]
-
-    @property
-    def label(self) -> str:
-        return f"Human {(self.protocol or '').upper()}" + (" (z)" if self.basis == "z" else "")
-
-
-class LeaderboardMetric(MetricInfo):
-    method: Method | None = None
-
-
-class LeaderboardSystem(BaseModel):
-    name: str
-    scores: dict[str, Score]
-
-
-class MetricDuel(Duel):
-    metric: str
-
-
-class Leaderboard(BaseModel):
-    test_set: str
-    segments: int
-    references: list[str]
-    domain: str | None
-    metrics: list[LeaderboardMetric]
-    systems: list[LeaderboardSystem] = Field(description="Best first by the first metric")
-    pairs: list[MetricDuel]
-    human: HumanRanking | None
-    warnings: list[Notice]
-
-
-class Contrast(Tested):
-    """`delta` is the candidate's score minus the baseline's, over the segments that both have."""
-
-    label: str
-    higher_is_better: bool
-    baseline: float
-    candidate: float
-
-    @property
-    def gain(self) -> float:
-        return self.delta if self.higher_is_better else -self.delta
-
-
-class Comparison(BaseModel):
-    test_set: str
-    baseline: str
-    candidate: str
-    segments: int
-    metrics: dict[str, Contrast]
-    states: list[LeaderboardMetric] = Field(description="Of every metric asked for, also those without a result")
-    human: Contrast | None
-    warnings: list[Notice]
-
-
-class OverviewColumn(BaseModel):
-    test_set: str
-    language_pair: str
-    state: State
-    reason: str | None
-    signature: str | None = None
-    higher_is_better: bool = True
-    systems: list[RankedSystem]
-
-
-class Overview(BaseModel):
-    metric: str | None = Field(description="Null for human scores")
-    label: str
-    total: int
-    test_sets: list[OverviewColumn]
     warnings: list[Notice]

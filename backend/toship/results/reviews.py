@@ -1,4 +1,4 @@
-"""Reviews, baselines, samples for rating and the audit trail."""
+"""Reviews: frozen verdicts, and what the team said and decided about them."""
 
 from datetime import datetime
 from typing import Literal
@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from toship.results.catalogue import Page
-from toship.results.rankings import Leaderboard
-from toship.results.verdicts import Verdict
+from toship.results.leaderboard import Leaderboard
+from toship.results.verdict import Verdict
 from toship.stats.verdict import Decision
 
 Vote = Literal["approve", "reject"]
@@ -57,45 +57,9 @@ class ReviewList(Page):
     reviews: list[ReviewSummary]
 
 
-class BaselineScore(BaseModel):
-    test_set: str
-    metric: str
-    label: str
-    signature: str | None
-    inputs: str  # a hash of the test set's text: scores on other text are not comparable
-    value: float
+class Frozen(BaseModel):
+    """Stored for good: a field that is added to anything within needs a default."""
 
-
-class BaselineInfo(BaseModel):
-    system: str
-    review: int | None
-    author: str
-    created_at: datetime
-    scores: list[BaselineScore]
-
-
-class BaselineList(Page):
-    baselines: list[BaselineInfo]
-
-
-class EventInfo(BaseModel):
-    actor: str
-    action: str
-    created_at: datetime
-
-
-class EventList(Page):
-    events: list[EventInfo]
-
-
-class SampleInfo(BaseModel):
-    id: int
-    baseline: str
-    candidate: str
-    documents: int
-    segments: int
-    created_at: datetime
-
-
-class SampleList(Page):
-    samples: list[SampleInfo]
+    format: Literal[1] = 1
+    verdict: Verdict
+    leaderboards: list[Leaderboard]

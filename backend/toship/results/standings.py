@@ -10,7 +10,8 @@ from toship.arrays import Floats, Ints, Progress, no_progress
 from toship.errors import InvalidInput, listed, quoted
 from toship.metrics.base import Caution, Metric
 from toship.notices import Notice, notice
-from toship.results.rankings import Duel, LeaderboardSystem, Method, MetricDuel, RankedSystem, Ranking, Score
+from toship.results.leaderboard import LeaderboardSystem, MetricDuel
+from toship.results.rankings import Duel, Method, RankedSystem, Ranking, Score
 from toship.stats import ranking
 from toship.stats.resampling import FEWEST_DOCUMENTS, FEWEST_FOR_A_GOOD_INTERVAL, Unit
 from toship.stats.significance import ALPHA, Comparisons, Procedure, compare_systems

@@ -40,7 +40,7 @@ class SystemPair:
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class EstimatedAccuracy:
     accuracy: float
     ci: Interval | None  # None for a single pair
     top_cluster: bool
@@ -49,11 +49,11 @@ class Accuracy:
 @dataclass(frozen=True)
 class Column:
     pairs: int
-    metrics: dict[str, Accuracy]  # empty if there are no pairs
+    metrics: dict[str, EstimatedAccuracy]  # empty if there are no pairs
 
 
 @dataclass(frozen=True)
-class AccuracyTable:
+class AccuracyColumns:
     resample: Resample
     columns: dict[str, Column]
 
@@ -69,18 +69,18 @@ def agrees(human: float, metric: float) -> bool:
 
 def accuracy_table(
     pairs: Sequence[SystemPair], metrics: Sequence[str], resample: Resample | None = None, seed: int = SEED
-) -> AccuracyTable:
+) -> AccuracyColumns:
     """Every pair must have every metric, so that all are judged on the same pairs."""
     pairs, resample = in_order(pairs), resample or default_resample(pairs)
     if not pairs or not metrics:
-        return AccuracyTable(resample, {name: Column(0, {}) for name in COLUMNS})
+        return AccuracyColumns(resample, {name: Column(0, {}) for name in COLUMNS})
     right = np.array([[agrees(pair.human, pair.metrics[metric]) for metric in metrics] for pair in pairs], dtype=float)
     member = np.array([[in_column(pair.p_value, column) for column in COLUMNS] for pair in pairs], dtype=float)
     # Per pair and column: whether each metric is right, then 1 for the pair itself.
     tally = member[:, :, None] * np.column_stack([right, np.ones(len(pairs))])[:, None, :]
     resampled = resampled_sums(pairs, tally, resample, seed)
     columns = {name: _column(tally[:, n].sum(axis=0), resampled[:, n], metrics) for n, name in enumerate(COLUMNS)}
-    return AccuracyTable(resample, columns)
+    return AccuracyColumns(resample, columns)
 
 
 def in_order(pairs: Sequence[SystemPair]) -> list[SystemPair]:
@@ -130,7 +130,7 @@ def _column(tally: Floats, resampled: Floats, metrics: Sequence[str]) -> Column:
     return Column(
         pairs,
         {
-            metric: Accuracy(
+            metric: EstimatedAccuracy(
                 float(right[n] / pairs),
                 resampling.percentile_interval(shares[:, n]) if pairs > 1 else None,
                 bool((shares[:, n] >= bar).mean() >= TOP_CLUSTER_SHARE),

@@ -15,7 +15,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Duel:
+class OrderedPair:
     """The difference is the better system's score minus the worse one's, so negative where lower is better."""
 
     better: str
@@ -29,17 +29,17 @@ class Duel:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Standings:
     standings: list[Standing]  # best first
-    duels: list[Duel]
+    duels: list[OrderedPair]
 
 
-def rank(comparisons: Comparisons, higher_is_better: bool = True) -> Ranking:
+def rank(comparisons: Comparisons, higher_is_better: bool = True) -> Standings:
     sign = 1 if higher_is_better else -1
     order = sorted(comparisons.estimates, key=lambda name: (-sign * comparisons.estimates[name].value, name))
     place = {name: index for index, name in enumerate(order)}
     duels = [
-        Duel(second, first, found) if sign * found.delta > 0 else Duel(first, second, found.reversed())
+        OrderedPair(second, first, found) if sign * found.delta > 0 else OrderedPair(first, second, found.reversed())
         for (first, second), found in comparisons.differences.items()
     ]
     duels.sort(key=lambda duel: (place[duel.better], place[duel.worse]))
@@ -53,4 +53,4 @@ def rank(comparisons: Comparisons, higher_is_better: bool = True) -> Ranking:
             cluster += 1
         span = (1 + losses[name], len(order) - wins[name])
         standings.append(Standing(name, comparisons.estimates[name], *((span, cluster) if tested else (None, None))))
-    return Ranking(standings, duels)
+    return Standings(standings, duels)

@@ -16,7 +16,7 @@ _POWER = 0.8
 
 
 @dataclass(frozen=True)
-class Reading:
+class Measurement:
     """One signal. `gain` is the difference, signed so that positive favours the candidate."""
 
     gain: float
@@ -48,7 +48,7 @@ class Reading:
         return self.p_value is not None and self.p_value < alpha and self.gain != 0 and self.reaches(self.min_effect)
 
 
-def decide_pair(readings: Sequence[Reading], alpha: float, *, lacks_evidence: bool = False) -> Decision:
+def decide_pair(readings: Sequence[Measurement], alpha: float, *, lacks_evidence: bool = False) -> Decision:
     """`lacks_evidence`: a required signal or one of the candidate's outputs is missing."""
     favours = {reading.gain > 0 for reading in readings if reading.counts(alpha)}
     if False in favours:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, case, delete, select, update
 from sqlalchemy.orm import Session
 
 from toship.storage.database import Clock, batches
-from toship.storage.tables import Job, Worker
+from toship.storage.tables import Announcement, Job
 
 ATTEMPTS = 3
 CANCELLED = "It was cancelled."
@@ -140,16 +140,18 @@ def mark_sent(session: Session, job: Job, again_in: float) -> None:
 
 def prune(session: Session, age: timedelta) -> None:
     session.execute(delete(Job).where(Job.state == "done", Job.finished_at < Clock() - age.total_seconds()))
-    session.execute(delete(Worker).where(Worker.alive_until < Clock()))
+    session.execute(delete(Announcement).where(Announcement.alive_until < Clock()))
 
 
 def announce(session: Session, name: str, queues: Sequence[str], offers: dict[str, Any], lease: float) -> None:
-    session.merge(Worker(name=name, queues=list(queues), offers=offers, alive_until=clock(session) + lease))
+    session.merge(Announcement(name=name, queues=list(queues), offers=offers, alive_until=clock(session) + lease))
 
 
 def retire(session: Session, name: str) -> None:
-    session.execute(delete(Worker).where(Worker.name == name))
+    session.execute(delete(Announcement).where(Announcement.name == name))
 
 
-def live_workers(session: Session) -> Sequence[Worker]:
-    return session.scalars(select(Worker).where(Worker.alive_until >= Clock()).order_by(Worker.name)).all()
+def live_workers(session: Session) -> Sequence[Announcement]:
+    return session.scalars(
+        select(Announcement).where(Announcement.alive_until >= Clock()).order_by(Announcement.name)
+    ).all()

@@ -247,7 +247,9 @@ class Job(Base):
     spec: Mapped[dict[str, Any]] = mapped_column(deferred=True)
 
 
-class Worker(Base):
+class Announcement(Base):
+    """A worker's word that it is alive, and on which metrics it can run."""
+
     __tablename__ = "workers"
 
     name: Mapped[str] = mapped_column(primary_key=True)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from toship.services import accounts
+from toship.services.team import accounts
 from toship.storage.audit import LOCAL, Actor
 from toship.storage.database import Database
 from toship.web.problems import NO_DATABASE, problem

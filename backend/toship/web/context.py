@@ -11,8 +11,9 @@ from starlette.concurrency import run_in_threadpool
 
 from toship.errors import Forbidden, NotFound
 from toship.results.accounts import MemberRole
-from toship.services import access, jobs
-from toship.services.work import Answer, Plan, answer
+from toship.services.engine import jobs
+from toship.services.engine.work import Answer, Plan, answer
+from toship.services.team import access
 from toship.storage.database import Database
 
 Value = TypeVar("Value")

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toship.results.jobs import Health
-from toship.services.jobs import Backlog
+from toship.services.engine.jobs import Backlog
 
 log = logging.getLogger(__name__)
 

@@ -1,17 +1,10 @@
 """Every analysis."""
 
-from toship.services.analyses import (  # noqa: F401
-    accuracy,
-    campaign,
-    correlations,
-    damages,
-    explorer,
-    human,
-    leaderboard,
-    line_ids,
-    overlap,
-    ranking,
-    segment_accuracy,
-    suites,
-    thresholds,
-)
+import toship.services.analyses.behaviour.damages
+import toship.services.analyses.behaviour.overlap
+import toship.services.analyses.meta.correlations
+import toship.services.analyses.meta.scenarios
+import toship.services.analyses.meta.segment_accuracy
+import toship.services.analyses.rankings.campaign
+import toship.services.analyses.verdict.segments
+import toship.services.analyses.verdict.verdict  # noqa: F401

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 
 from toship.errors import Conflict
 from toship.results.accounts import MemberInfo, MemberList, MemberRole, NewToken, TokenList, UserInfo, UserList
-from toship.services import access, accounts
+from toship.services.team import access, accounts
 from toship.storage.database import Database
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Id, Listed, Nothing

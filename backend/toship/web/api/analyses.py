@@ -5,19 +5,29 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from toship.exports import tabulate
-from toship.results.campaigns import Campaign
-from toship.results.rankings import Comparison, HumanRanking, Leaderboard, Overview
+from toship.exports.campaign import campaign_tables
+from toship.exports.comparison import comparison_tables
+from toship.exports.human import human_tables
+from toship.exports.leaderboard import leaderboard_tables
+from toship.exports.overview import overview_tables
+from toship.exports.segments import segments_tables
+from toship.exports.verdict import verdict_tables
+from toship.results.campaign import Campaign
+from toship.results.comparison import Comparison
+from toship.results.human import HumanRanking
+from toship.results.leaderboard import Leaderboard
+from toship.results.overview import Overview
 from toship.results.segments import Segments
-from toship.results.verdicts import Verdict
-from toship.services.analyses import queries
-from toship.services.analyses.campaign import plan_campaign
-from toship.services.analyses.explorer import plan_segments
-from toship.services.analyses.human import plan_human
-from toship.services.analyses.leaderboard import plan_comparison, plan_leaderboard
-from toship.services.analyses.overview import plan_overview
-from toship.services.analyses.verdict import plan_verdict
-from toship.services.bundles import plan_bundle
+from toship.results.verdict import Verdict
+from toship.services.analyses.bundle import plan_bundle
+from toship.services.analyses.rankings.campaign import plan_campaign
+from toship.services.analyses.rankings.comparison import plan_comparison
+from toship.services.analyses.rankings.human import plan_human
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.rankings.overview import plan_overview
+from toship.services.analyses.sources import queries
+from toship.services.analyses.verdict.segments import plan_segments
+from toship.services.analyses.verdict.verdict import plan_verdict
 from toship.web.api.parameters import PROJECT, TEST_SET
 from toship.web.api.responses import Formatted, Waiting, download, file_or_pending, gives, pending, respond
 from toship.web.context import Db, settle
@@ -51,7 +61,7 @@ async def leaderboard(
     database: Db, project: str, test_set: str, query: Annotated[LeaderboardParameters, Query()]
 ) -> Response:
     return await respond(
-        database, project, query, lambda work: plan_leaderboard(work, test_set, query), tabulate.leaderboard
+        database, project, query, lambda work: plan_leaderboard(work, test_set, query), leaderboard_tables
     )
 
 
@@ -60,13 +70,13 @@ async def comparison(
     database: Db, project: str, test_set: str, query: Annotated[ComparisonParameters, Query()]
 ) -> Response:
     return await respond(
-        database, project, query, lambda work: plan_comparison(work, test_set, query), tabulate.comparison
+        database, project, query, lambda work: plan_comparison(work, test_set, query), comparison_tables
     )
 
 
 @router.get(TEST_SET + "/human", **gives(HumanRanking))
 async def human(database: Db, project: str, test_set: str, query: Annotated[HumanParameters, Query()]) -> Response:
-    return await respond(database, project, query, lambda work: plan_human(work, test_set, query), tabulate.human)
+    return await respond(database, project, query, lambda work: plan_human(work, test_set, query), human_tables)
 
 
 @router.get(TEST_SET + "/campaign", **gives(Campaign))
@@ -74,24 +84,24 @@ async def campaign(
     database: Db, project: str, test_set: str, query: Annotated[CampaignParameters, Query()]
 ) -> Response:
     """Annotators, their agreement, quality control and marked errors."""
-    return await respond(database, project, query, lambda work: plan_campaign(work, test_set, query), tabulate.campaign)
+    return await respond(database, project, query, lambda work: plan_campaign(work, test_set, query), campaign_tables)
 
 
 @router.get(PROJECT + "/overview", **gives(Overview))
 async def overview(database: Db, project: str, query: Annotated[OverviewParameters, Query()]) -> Response:
-    return await respond(database, project, query, lambda work: plan_overview(work, query), tabulate.overview)
+    return await respond(database, project, query, lambda work: plan_overview(work, query), overview_tables)
 
 
 @router.get(PROJECT + "/verdict", **gives(Verdict))
 async def verdict(database: Db, project: str, query: Annotated[VerdictParameters, Query()]) -> Response:
-    return await respond(database, project, query, lambda work: plan_verdict(work, query), tabulate.verdict)
+    return await respond(database, project, query, lambda work: plan_verdict(work, query), verdict_tables)
 
 
 @router.get(TEST_SET + "/segments", **gives(Segments))
 async def segments(
     database: Db, project: str, test_set: str, query: Annotated[SegmentsParameters, Query()]
 ) -> Response:
-    return await respond(database, project, query, lambda work: plan_segments(work, test_set, query), tabulate.segments)
+    return await respond(database, project, query, lambda work: plan_segments(work, test_set, query), segments_tables)
 
 
 class BundleParameters(Waiting):

@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
 from toship.results.jobs import Health, JobInfo, JobList, MetricList
-from toship.services import jobs, metrics
+from toship.services.engine import jobs, metrics
 from toship.services.paging import Paging
 from toship.storage.database import Database
 from toship.web.api.parameters import PROJECT, Id, Listed, Nothing, Strict

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from toship.errors import InvalidInput
 from toship.results.catalogue import ImportReceipt, ProjectInfo, ProjectList, SystemInfo, SystemList
-from toship.services import imports, projects, systems
-from toship.services.analyses.queries import Names
+from toship.services.analyses.sources.queries import Names
+from toship.services.uploads import imports, projects, systems
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Listed, Nothing
 from toship.web.api.uploads import BINARY, BodyOrForm, Renaming, UploadOptions, documented_body

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from toship.exports.sheets import WRITERS, Format, Sheet
 from toship.results.jobs import JobInfo, Pending
-from toship.services.work import Plan
+from toship.services.engine.work import Plan
 from toship.storage.database import Database
 from toship.web.api.parameters import Strict
 from toship.web.context import settle

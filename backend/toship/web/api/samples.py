@@ -9,8 +9,8 @@ from toship.exports.sheets import as_csv
 from toship.formats.records import Protocol
 from toship.formats.score_tables import read_ratings
 from toship.results.catalogue import TableReceipt
-from toship.results.reviews import SampleInfo, SampleList
-from toship.services import samples
+from toship.results.samples import SampleInfo, SampleList
+from toship.services.team import samples
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import TEST_SET, Id, Listed, Nothing
 from toship.web.api.responses import download, file_of

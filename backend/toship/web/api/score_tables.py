@@ -9,9 +9,9 @@ from toship.errors import InvalidInput
 from toship.formats.records import Protocol, SegmentIds, Table
 from toship.formats.score_tables import read_judgements, read_scores
 from toship.results.catalogue import ImportedMetricList, JudgementList, ScoreList, TableReceipt
-from toship.services import imported_scores, judgements
-from toship.services.imports import read_campaign
-from toship.services.system_names import parse_renames, renamed
+from toship.services.uploads import imported_scores, judgements
+from toship.services.uploads.imports import read_campaign
+from toship.services.uploads.system_names import parse_renames, renamed
 from toship.web.api.parameters import TEST_SET, AtVersion, Listed, Listing, Strict
 from toship.web.api.uploads import ONE_FILE, BodyOrForm, Renaming, TextOptions
 from toship.web.context import Db

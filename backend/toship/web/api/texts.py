@@ -11,7 +11,7 @@ from toship.formats.test_sets import name_references, read_test_set
 from toship.formats.text import read_text
 from toship.metrics.tokenisers import Tokeniser
 from toship.results.catalogue import OutputList, OutputReceipt, Role, TestSetInfo, TestSetList, TestSetReceipt
-from toship.services import outputs, test_sets
+from toship.services.uploads import outputs, test_sets
 from toship.web.api.parameters import PROJECT, TEST_SET, Listed, Listing, Nothing, Version
 from toship.web.api.uploads import BINARY, ONE_FILE, BodyOrForm, Form, TextOptions, documented_body
 from toship.web.context import Db

@@ -12,7 +12,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from toship import limits
 from toship.errors import InvalidInput, TooLarge, listed
 from toship.formats.records import BODY, File
-from toship.services.test_sets import check_reference_count
+from toship.services.uploads.test_sets import check_reference_count
 from toship.web import body_limits
 from toship.web.api.parameters import Strict
 

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 from starlette.responses import HTMLResponse
 
 from toship.errors import Forbidden
-from toship.services import access, accounts
 from toship.services.paging import Paging
+from toship.services.team import access, accounts, audit
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.authentication import CSRF_COOKIE, SESSION_COOKIE, csrf_token
 from toship.web.context import Db
@@ -69,7 +69,7 @@ async def team(page: Page) -> HTMLResponse:
         paging = page.query(Paging, limit=50)
         return {
             "members": access.list_members(page.database, page.project, _ALL).members,
-            "events": access.list_events(page.database, page.project, paging),
+            "events": audit.list_events(page.database, page.project, paging),
             "paging": paging,
             "twin": page.twin("audit", query=paging),
         }

@@ -5,10 +5,12 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import meta_evaluation
-from toship.services.analyses.accuracy import plan_accuracy, plan_scenarios
-from toship.services.analyses.queries import AccuracyQuery, ScenariosQuery
-from toship.services.analyses.recommendation import COLUMN_TITLES, best_first, recommend
+from toship.charts.accuracy import accuracy_intervals, close_pairs, delta_scatter
+from toship.charts.scenarios import scenario_table
+from toship.services.analyses.meta.accuracy import plan_accuracy
+from toship.services.analyses.meta.recommendation import COLUMN_TITLES, best_first, recommend
+from toship.services.analyses.meta.scenarios import plan_scenarios
+from toship.services.analyses.sources.queries import AccuracyQuery, ScenariosQuery
 from toship.stats.accuracy import agrees, in_column
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
@@ -31,7 +33,7 @@ async def accuracy(page: Page) -> HTMLResponse:
         order = best_first(found.columns[column])
         metric = shown_metric(page, order)
         pairs = [pair for pair in found.system_pairs if in_column(pair.p_value, column)]
-        drawn = pairs if page.given("all") else meta_evaluation.close_pairs(pairs, metric)
+        drawn = pairs if page.given("all") else close_pairs(pairs, metric)
 
         def to_pairs(name: str, **changed: Any) -> str:
             return page.url("accuracy", **query.model_dump() | changed, column=column, metric=name) + "#scatter"
@@ -53,12 +55,10 @@ async def accuracy(page: Page) -> HTMLResponse:
             "disagreements": sum(not agrees(pair.human, pair.metrics[metric]) for pair in pairs),
             "far_out": len(pairs) - len(drawn),
             "all_url": to_pairs(metric, all=1),
-            "chart": meta_evaluation.accuracy_intervals(ranked, list(map(to_pairs, order))),
-            "scenario_chart": rows
-            and len(scenarios) > 1
-            and meta_evaluation.scenario_table(scenarios, column, rows, links),
+            "chart": accuracy_intervals(ranked, list(map(to_pairs, order))),
+            "scenario_chart": rows and len(scenarios) > 1 and scenario_table(scenarios, column, rows, links),
             "scenarios_twin": page.twin("scenarios", query=across),
-            "scatter": meta_evaluation.delta_scatter(
+            "scatter": delta_scatter(
                 drawn, metric, labels[metric], ", ".join(found.human_scales), pair_link(page, metric)
             ),
         }

@@ -9,8 +9,8 @@ from markupsafe import escape
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse
 
-from toship.services import jobs
-from toship.services.contents import project_contents, project_state
+from toship.services.analyses.contents import project_contents, project_state
+from toship.services.engine import jobs
 from toship.web.context import Db
 from toship.web.pages.frame import Frame, recent_jobs
 from toship.web.templates import render

@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import rankings
+from toship.charts.comparison import difference_strips
 from toship.names import joined
-from toship.results.rankings import Comparison, Contrast
-from toship.services.analyses.leaderboard import plan_comparison
-from toship.services.analyses.queries import ComparisonQuery
+from toship.results.comparison import Comparison, Contrast
+from toship.services.analyses.rankings.comparison import plan_comparison
+from toship.services.analyses.sources.queries import ComparisonQuery
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 
@@ -44,7 +44,7 @@ async def comparison(page: Page) -> HTMLResponse:
             "comparison": found,
             "contrasts": contrasts,
             "headline": _headline(found, contrasts) if contrasts else None,
-            "chart": rankings.differences(contrasts) if contrasts else None,
+            "chart": difference_strips(contrasts) if contrasts else None,
             "twin": page.twin("test-sets", name, "comparison", query=query),
         }
 

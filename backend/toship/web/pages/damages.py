@@ -5,15 +5,15 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import behaviour
+from toship.charts.damages import damage_table
 from toship.errors import InvalidInput, NotFound
 from toship.languages import is_unspaced
 from toship.metrics import METRICS
 from toship.metrics.differences import differing_spans
 from toship.names import joined
-from toship.results.behaviour import DamageResult
-from toship.services.analyses.damages import plan_damages
-from toship.services.analyses.queries import DamagesQuery
+from toship.results.damages import DamageResult
+from toship.services.analyses.behaviour.damages import plan_damages
+from toship.services.analyses.sources.queries import DamagesQuery
 from toship.web.pages.frame import Headline, Page
 from toship.web.pages.pools import shown_metric
 
@@ -55,7 +55,7 @@ async def damages(page: Page) -> HTMLResponse:
             "found": found,
             "headline": _headline(done, labels[metric]),
             "twin": page.twin("test-sets", name, "damages", query=query),
-            "chart": behaviour.damage_table(found, link),
+            "chart": damage_table(found, link),
             "label": labels[metric],
             "damage": damage,
             "result": done[damage],

@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import differences as charts
 from toship.charts import numbers
+from toship.charts.differences import difference_bins, shared_errors, significant_by_size, worth_of_tests
 from toship.errors import counted
-from toship.results.meta_evaluation import MetricDifferences
-from toship.services.analyses.differences import plan_differences
-from toship.services.analyses.queries import DifferencesQuery
+from toship.results.differences import MetricDifferences
+from toship.services.analyses.meta.differences import plan_differences
+from toship.services.analyses.sources.queries import DifferencesQuery
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 from toship.web.pages.pools import pair_link, pool_context, shown_metric
@@ -42,11 +42,11 @@ async def differences(page: Page) -> HTMLResponse:
             "order": order,
             "metric": metric,
             "ranked": ranked,
-            "worth": ranked and charts.worth_of_tests(ranked, to_tested),
-            "bins": charts.difference_bins(own, found.system_pairs, metric, label, scale, pair_link(page, metric)),
-            "sizes": own.test and charts.significant_by_size(own, label, links[metric]),
+            "worth": ranked and worth_of_tests(ranked, to_tested),
+            "bins": difference_bins(own, found.system_pairs, metric, label, scale, pair_link(page, metric)),
+            "sizes": own.test and significant_by_size(own, label, links[metric]),
             "errors": len(tested) > 1
-            and charts.shared_errors(found.shared_errors, {name: labels[name] for name in tested}, to_tested),
+            and shared_errors(found.shared_errors, {name: labels[name] for name in tested}, to_tested),
         }
 
     return await page.show("differences", context)

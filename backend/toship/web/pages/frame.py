@@ -12,11 +12,11 @@ from starlette.responses import HTMLResponse
 from toship.errors import NotFound, quoted
 from toship.metrics import LEARNED_METRICS, METRICS
 from toship.results.jobs import JobList
-from toship.services import jobs
-from toship.services.analyses.overview import is_computed
-from toship.services.contents import Contents, TestSetContents, project_contents
+from toship.services.analyses.contents import Contents, TestSetContents, project_contents
+from toship.services.analyses.rankings.overview import is_computed
+from toship.services.engine import jobs
+from toship.services.engine.work import Plan, answer
 from toship.services.paging import Paging
-from toship.services.work import Plan, answer
 from toship.storage.database import Database
 from toship.web.context import Db, settle
 from toship.web.templates import render

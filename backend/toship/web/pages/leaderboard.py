@@ -7,11 +7,13 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import numbers, rankings
+from toship.charts import numbers
+from toship.charts.leaderboard import head_to_head, score_intervals
 from toship.names import joined
-from toship.results.rankings import Duel, Leaderboard, Method, RankedSystem
-from toship.services.analyses.leaderboard import plan_leaderboard
-from toship.services.analyses.queries import LeaderboardQuery
+from toship.results.leaderboard import Leaderboard
+from toship.results.rankings import Duel, Method, RankedSystem
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.queries import LeaderboardQuery
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 
@@ -69,8 +71,8 @@ async def leaderboard(page: Page) -> HTMLResponse:
             "headline": _headline(main, human),
             "names": list(dict.fromkeys([*main.systems, *(name for each in measures for name in each.systems)])),
             "link": link,
-            "chart": rankings.score_intervals(systems, main.label, main.higher_is_better),
-            "matrix": rankings.head_to_head(systems, main.pairs, link) if tested else None,
+            "chart": score_intervals(systems, main.label, main.higher_is_better),
+            "matrix": head_to_head(systems, main.pairs, link) if tested else None,
         }
 
     return await page.show("leaderboard", context)

@@ -5,11 +5,12 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import behaviour, numbers
+from toship.charts import numbers
+from toship.charts.overlap import overlap_table
 from toship.languages import language
-from toship.results.behaviour import Overlap
-from toship.services.analyses.overlap import plan_overlap
-from toship.services.analyses.queries import OverlapQuery
+from toship.results.overlap import Overlap
+from toship.services.analyses.behaviour.overlap import plan_overlap
+from toship.services.analyses.sources.queries import OverlapQuery
 from toship.web.pages.frame import Headline, Page
 
 router = APIRouter()
@@ -25,7 +26,7 @@ async def overlap(page: Page) -> HTMLResponse:
             "found": found,
             "languages": {code: language(code).name for code in found.languages} if found else {},
             "headline": found and _headline(found),
-            "chart": found and len(found.texts) > 1 and behaviour.overlap_table(found),
+            "chart": found and len(found.texts) > 1 and overlap_table(found),
             "twin": page.twin("overlap", query=query),
         }
 

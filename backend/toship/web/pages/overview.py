@@ -8,12 +8,13 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import rankings
+from toship.charts.overview import systems_by_test_set
+from toship.charts.rankings import is_unbeaten
 from toship.names import joined
-from toship.results.rankings import Overview, OverviewColumn
-from toship.services.analyses.overview import plan_overview
-from toship.services.analyses.queries import OverviewQuery
-from toship.services.contents import Contents
+from toship.results.overview import Overview, OverviewColumn
+from toship.services.analyses.contents import Contents
+from toship.services.analyses.rankings.overview import plan_overview
+from toship.services.analyses.sources.queries import OverviewQuery
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 
@@ -49,9 +50,9 @@ async def overview(page: Page) -> HTMLResponse:
             "counts": _counts(page.contents),
             "systems": len(names),
             "systems_shown": len(shown),
-            "starred": any(rankings.is_unbeaten(system) for column in columns for system in column.systems),
+            "starred": any(is_unbeaten(system) for column in columns for system in column.systems),
             "headline": _headline(found, columns) if columns and not waiting else None,
-            "chart": rankings.systems_by_test_set(columns, headings, shown, link) if columns else None,
+            "chart": systems_by_test_set(columns, headings, shown, link) if columns else None,
             "twin": page.twin("overview", query=query),
         }
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from toship.charts.meta_evaluation import PairLink
-from toship.services.analyses.scenarios import SCENARIOS
+from toship.charts.pools import PairLink
+from toship.services.analyses.meta.pair_groups import SCENARIOS
 from toship.web.pages.frame import Frame
 
 

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse
 
-from toship.services import projects
 from toship.services.paging import Paging
+from toship.services.uploads import projects
 from toship.web.context import Db
 from toship.web.pages.frame import Page, recent_jobs
 from toship.web.templates import render

@@ -6,12 +6,13 @@ from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship import resources
-from toship.charts import verdicts
+from toship.charts.baselines import baseline_history
 from toship.errors import counted
-from toship.exports import sheets, tabulate
+from toship.exports import sheets
+from toship.exports.leaderboard import leaderboard_tables
 from toship.results.reviews import Review
-from toship.services import baselines, reviews
 from toship.services.paging import Paging
+from toship.services.team import baselines, reviews
 from toship.stats.verdict import passes
 from toship.web.api.parameters import Id
 from toship.web.assets import plotly_script
@@ -37,7 +38,7 @@ async def review_list(page: Page) -> HTMLResponse:
         return {
             "reviews": found,
             "paging": paging,
-            "charts": [verdicts.history(history, metric) for metric in metrics],
+            "charts": [baseline_history(history, metric) for metric in metrics],
             "headline": Headline(answer, f"Waiting for a decision: {waiting}.") if found.total or history else None,
             "twin": page.twin("reviews", query=paging),
         }
@@ -49,7 +50,7 @@ def _review_view(project: str, review: Review, *, linked: bool) -> dict[str, Any
     return verdict_view(project, review.verdict, review.id, linked=linked) | {
         "review": review,
         "passes": passes(review.decision),
-        "boards": [tabulate.leaderboard(board)[0] for board in review.leaderboards],
+        "boards": [leaderboard_tables(board)[0] for board in review.leaderboards],
         "shown": sheets.shown,
     }
 

@@ -5,10 +5,11 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import meta_evaluation, numbers
-from toship.results.meta_evaluation import SegmentAccuracy
-from toship.services.analyses.queries import PoolQuery
-from toship.services.analyses.segment_accuracy import plan_segment_accuracy
+from toship.charts import numbers
+from toship.charts.segment_accuracy import confidence_scatter, segment_measures
+from toship.results.segment_accuracy import SegmentAccuracy
+from toship.services.analyses.meta.segment_accuracy import plan_segment_accuracy
+from toship.services.analyses.sources.queries import PoolQuery
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 from toship.web.pages.pools import pool_context, shown_metric
@@ -41,8 +42,8 @@ async def segment_accuracy(page: Page) -> HTMLResponse:
             "labels": labels,
             "order": order,
             "metric": metric,
-            "chart": meta_evaluation.segment_measures([(labels[name], found.means[name]) for name in order], links),
-            "scatter": meta_evaluation.confidence_scatter(found.test_sets, metric, labels[metric], link),
+            "chart": segment_measures([(labels[name], found.means[name]) for name in order], links),
+            "scatter": confidence_scatter(found.test_sets, metric, labels[metric], link),
         }
 
     return await page.show("segment-accuracy", context)

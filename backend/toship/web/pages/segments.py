@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import verdicts
+from toship.charts.segments import slice_deltas
 from toship.errors import NotFound, counted
 from toship.results.segments import Segments
-from toship.services import reviews
-from toship.services.analyses.explorer import plan_segments
-from toship.services.analyses.queries import SegmentsQuery
+from toship.services.analyses.sources.queries import SegmentsQuery
+from toship.services.analyses.verdict.segments import plan_segments
+from toship.services.team import reviews
 from toship.web.pages.frame import Headline, Page
 
 router = APIRouter()
@@ -54,7 +54,7 @@ async def segments(page: Page) -> HTMLResponse:
             "changed": changed,
             "comments": [comment for comment in comments if comment.test_set == name],
             "charts": {
-                title: verdicts.slices(own, metrics[0].label, metrics[0].higher_is_better)
+                title: slice_deltas(own, metrics[0].label, metrics[0].higher_is_better)
                 for title, own in parts.items()
                 if len(own) > 1
             },

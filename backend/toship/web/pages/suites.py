@@ -7,14 +7,15 @@ from fastapi import APIRouter
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse
 
-from toship.charts import behaviour, numbers
+from toship.charts import numbers
+from toship.charts.suites import failure_rates
 from toship.errors import counted
 from toship.names import joined
-from toship.results.behaviour import CellResult, SuiteComparison
-from toship.services.analyses.queries import FailuresQuery, SuiteComparisonQuery
-from toship.services.analyses.suites import plan_failures, plan_suite_comparison, plan_suite_results
+from toship.results.suites import CellResult, SuiteComparison
+from toship.services.analyses.behaviour.suites import plan_failures, plan_suite_comparison, plan_suite_results
+from toship.services.analyses.sources.queries import FailuresQuery, SuiteComparisonQuery
 from toship.services.paging import Paging
-from toship.services.suites import list_suites
+from toship.services.uploads.suites import list_suites
 from toship.web.pages.frame import Headline, Page
 from toship.web.urls import api_url
 
@@ -64,7 +65,7 @@ async def suites(page: Page) -> HTMLResponse:
             "query": query,
             "failures": failures,
             "link": link,
-            "chart": behaviour.failure_rates(cells, lambda cell: link(capability=cell.capability, type=cell.type)),
+            "chart": failure_rates(cells, lambda cell: link(capability=cell.capability, type=cell.type)),
         }
 
     return await page.show("suites", context)

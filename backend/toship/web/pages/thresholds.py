@@ -5,14 +5,15 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
-from toship.charts import differences, numbers
+from toship.charts import numbers
+from toship.charts.thresholds import agreement_curve
 from toship.errors import counted
-from toship.results.meta_evaluation import AgreementCurve
-from toship.results.verdicts import Effects
-from toship.services.analyses.accuracy import plan_accuracy
-from toship.services.analyses.queries import AccuracyQuery
-from toship.services.analyses.thresholds import plan_thresholds
-from toship.services.policies import find_policy
+from toship.results.policies import Effects
+from toship.results.thresholds import AgreementCurve
+from toship.services.analyses.meta.accuracy import plan_accuracy
+from toship.services.analyses.meta.thresholds import plan_thresholds
+from toship.services.analyses.sources.queries import AccuracyQuery
+from toship.storage.policies import find_policy
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 from toship.web.pages.pools import pair_link, pool_context, shown_metric
@@ -48,7 +49,7 @@ async def thresholds(page: Page) -> HTMLResponse:
             "metric": metric,
             "signals": signals,
             "adoptable": {name: _adoptable(name, own) for name, own in found.curves.items()},
-            "chart": table and differences.agreement_curve(curve, table.system_pairs, metric, labels[metric], link),
+            "chart": table and agreement_curve(curve, table.system_pairs, metric, labels[metric], link),
         }
 
     return await page.show("thresholds", context)

@@ -7,15 +7,15 @@ from fastapi import APIRouter
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse
 
-from toship.charts import verdicts
+from toship.charts.verdict import forest
 from toship.errors import NotFound
 from toship.metrics import METRICS
 from toship.names import joined
-from toship.results.verdicts import Signal, Verdict
-from toship.services import baselines, policies
-from toship.services.analyses.queries import VerdictQuery
-from toship.services.analyses.verdict import plan_verdict
+from toship.results.verdict import Signal, Verdict
+from toship.services.analyses.sources.queries import VerdictQuery
+from toship.services.analyses.verdict.verdict import plan_verdict
 from toship.services.paging import Paging
+from toship.services.team import baselines, policies
 from toship.web.pages.cache import cached
 from toship.web.pages.frame import Headline, Page
 from toship.web.urls import api_url, page_url
@@ -69,7 +69,7 @@ def verdict_view(project: str, verdict: Verdict, review: int | None = None, *, l
         "suite_link": lambda suite: (
             linked and page_url(project, "suites", suite=suite.suite, baseline=suite.baseline, system=suite.candidate)
         ),
-        "forests": [verdicts.forest(own, segments_link) for own in rows.values()],
+        "forests": [forest(own, segments_link) for own in rows.values()],
         "headline": Headline(verdict.summary, detail, tone),
     }
 

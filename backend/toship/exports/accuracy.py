@@ -1,0 +1,29 @@
+"""Pairwise accuracy as a table."""
+
+from collections.abc import Mapping
+
+from toship.charts import numbers
+from toship.exports.cells import with_interval
+from toship.exports.pools import pool_notes
+from toship.exports.sheets import Cell, Sheet
+from toship.results.accuracy import Accuracy, AccuracyColumn
+
+ACCURACY_HEADER = ["Metric", "Column", "Pairs", "Accuracy", "Low", "High", "Top cluster"]
+
+
+def accuracy_rows(columns: Mapping[str, AccuracyColumn], labels: Mapping[str, str]) -> list[list[Cell]]:
+    return [
+        [
+            labels[name],
+            title,
+            column.pairs,
+            *with_interval(each.accuracy, each.ci, numbers.percent),
+            "yes" * each.top_cluster,
+        ]
+        for title, column in columns.items()
+        for name, each in column.metrics.items()
+    ]
+
+
+def accuracy_tables(found: Accuracy) -> list[Sheet]:
+    return [Sheet("Pairwise accuracy", ACCURACY_HEADER, accuracy_rows(found.columns, found.labels), pool_notes(found))]

@@ -1,0 +1,24 @@
+"""A comparison of two systems as a table."""
+
+from toship.exports.cells import notes_on
+from toship.exports.rankings import TESTED_HEADER, score_format, tested_cells
+from toship.exports.sheets import Cell, Sheet, ShownNumber
+from toship.results.comparison import Comparison
+
+
+def comparison_tables(found: Comparison) -> list[Sheet]:
+    rows: list[list[Cell]] = []
+    for each in [*found.metrics.values(), *filter(None, [found.human])]:
+        show = score_format([each.baseline, each.candidate])
+        rows.append(
+            [each.label, ShownNumber.of(each.baseline, show), ShownNumber.of(each.candidate, show), *tested_cells(each)]
+        )
+    title = f"{found.candidate} against {found.baseline} on {found.test_set}"
+    return [
+        Sheet(
+            title,
+            ["Measure", found.baseline, found.candidate, *TESTED_HEADER],
+            rows,
+            notes_on(found.states, found.warnings),
+        )
+    ]

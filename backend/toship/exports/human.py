@@ -1,0 +1,19 @@
+"""A ranking by human scores as tables."""
+
+from toship.exports.cells import notes_on
+from toship.exports.rankings import RANKED_HEADER, duel_table, ranked_cells, score_format
+from toship.exports.sheets import Sheet, ShownNumber
+from toship.results.human import HumanRanking
+
+
+def human_tables(found: HumanRanking) -> list[Sheet]:
+    raw, z = score_format(each.raw for each in found.systems), score_format(each.z for each in found.systems)
+    rows = [
+        [each.name, *ranked, ShownNumber.of(each.raw, raw), ShownNumber.of(each.z, z), each.segments, each.judgements]
+        for each, ranked in zip(found.systems, ranked_cells(found.systems), strict=True)
+    ]
+    header = ["System", *RANKED_HEADER, "Raw", "z", "Segments", "Judgements"]
+    return [
+        Sheet(found.label, header, rows, notes_on([], found.warnings)),
+        duel_table((found.label, p) for p in found.pairs),
+    ]

@@ -1,0 +1,11 @@
+"""Accuracy by scenario as a table."""
+
+from toship.exports.accuracy import ACCURACY_HEADER, accuracy_rows
+from toship.exports.pools import pool_notes
+from toship.exports.sheets import Sheet
+from toship.results.scenarios import Scenarios
+
+
+def scenarios_tables(found: Scenarios) -> list[Sheet]:
+    rows = [[each.label, *row] for each in found.scenarios for row in accuracy_rows(each.columns, found.labels)]
+    return [Sheet("Accuracy by scenario", ["Scenario", *ACCURACY_HEADER], rows, pool_notes(found))]

@@ -1,0 +1,30 @@
+"""A page of segments as tables."""
+
+from toship.charts import numbers
+from toship.exports.cells import notes_on, with_interval
+from toship.exports.sheets import Cell, Sheet, ShownNumber
+from toship.results.segments import Segments
+
+
+def segments_tables(found: Segments) -> list[Sheet]:
+    metrics = [metric for metric in found.metrics if metric.state == "ready"]
+    rows: list[list[Cell]] = [
+        [
+            each.line,
+            each.source,
+            *("".join(text for text, _ in side.spans) for side in (each.baseline, each.candidate)),
+            *(ShownNumber.of(each.deltas[metric.name], numbers.signed) for metric in metrics),
+            ", ".join(each.candidate.flags),
+        ]
+        for each in found.segments
+    ]
+    header = ["Line", "Source", found.baseline, found.candidate, *(f"Δ {metric.label}" for metric in metrics), "Flags"]
+    parts: list[list[Cell]] = [
+        [kind, each.name, each.segments, *with_interval(each.delta, each.ci, numbers.signed)]
+        for kind, own in (("Domain", found.by_domain), ("Source characters", found.by_length))
+        for each in own
+    ]
+    return [
+        Sheet(f"Segments of {found.test_set}", header, rows, notes_on(found.metrics, found.warnings)),
+        Sheet("By domain and length", ["By", "Part", "Segments", "Δ", "Low", "High"], parts),
+    ]

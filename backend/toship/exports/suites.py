@@ -1,0 +1,46 @@
+"""The results of suites as tables."""
+
+from toship.charts import numbers
+from toship.exports.cells import notes_on, with_interval
+from toship.exports.sheets import Cell, Sheet, ShownNumber
+from toship.results.suites import Failures, SuiteComparison, SuiteResults
+
+_TEST = ["Test", "Capability", "Type", "Cases"]
+
+
+def suite_results_tables(found: SuiteResults) -> list[Sheet]:
+    rows: list[list[Cell]] = [
+        [system, t.name, t.capability, t.type, t.cases, t.failures, *with_interval(t.rate, t.ci, numbers.percent)]
+        for system, tests in found.systems.items()
+        for t in tests
+    ]
+    return [
+        Sheet(found.suite, ["System", *_TEST, "Failures", "Rate", "Low", "High"], rows, notes_on([], found.warnings))
+    ]
+
+
+def suite_comparison_tables(found: SuiteComparison) -> list[Sheet]:
+    rows: list[list[Cell]] = [
+        [
+            t.name,
+            t.capability,
+            t.type,
+            t.cases,
+            t.newly_failing,
+            t.fixed,
+            ShownNumber.of(t.p_adjusted, numbers.p_value),
+            "yes" * t.regression,
+        ]
+        for t in found.tests
+    ]
+    title = f"{found.candidate} against {found.baseline} on {found.suite}"
+    return [
+        Sheet(
+            title, [*_TEST, "Newly failing", "Fixed", "Corrected p", "Regression"], rows, notes_on([], found.warnings)
+        )
+    ]
+
+
+def failures_tables(found: Failures) -> list[Sheet]:
+    rows: list[list[Cell]] = [[e.test, e.line, e.source, e.output, " ".join(e.faults)] for e in found.examples]
+    return [Sheet("Failures", ["Test", "Line", "Source", "Output", "Faults"], rows)]

@@ -1,0 +1,28 @@
+"""Systems ranked by their human scores."""
+
+from pydantic import BaseModel
+
+from toship.notices import Notice
+from toship.results.rankings import Basis, Duel, Method, RankedSystem
+
+
+class RatedSystem(RankedSystem):
+    """`value` is `z` or `raw`, whichever is the basis."""
+
+    raw: float | None
+    z: float | None
+    segments: int | None
+    judgements: int | None
+
+
+class HumanRanking(BaseModel):
+    protocol: str | None
+    basis: Basis | None
+    systems: list[RatedSystem]
+    pairs: list[Duel]
+    method: Method | None
+    warnings: list[Notice]
+
+    @property
+    def label(self) -> str:
+        return f"Human {(self.protocol or '').upper()}" + (" (z)" if self.basis == "z" else "")

@@ -1,0 +1,24 @@
+"""One ranking for each of a project's test sets."""
+
+from pydantic import BaseModel, Field
+
+from toship.notices import Notice
+from toship.results.rankings import RankedSystem, State
+
+
+class OverviewColumn(BaseModel):
+    test_set: str
+    language_pair: str
+    state: State
+    reason: str | None
+    signature: str | None = None
+    higher_is_better: bool = True
+    systems: list[RankedSystem]
+
+
+class Overview(BaseModel):
+    metric: str | None = Field(description="Null for human scores")
+    label: str
+    total: int
+    test_sets: list[OverviewColumn]
+    warnings: list[Notice]

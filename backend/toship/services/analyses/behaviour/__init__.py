@@ -1,0 +1,1 @@
+"""Behavioural tests of systems, of metrics and of test sets."""

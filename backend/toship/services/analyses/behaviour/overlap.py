@@ -1,0 +1,100 @@
+"""Do the test sets look like the team's traffic?"""
+
+from collections import defaultdict
+
+from pydantic import BaseModel
+
+from toship.arrays import Progress
+from toship.behaviour.vocabulary import overlap, stop_words, vocabulary
+from toship.errors import NotFound, listed
+from toship.languages import language
+from toship.notices import notice
+from toship.results.overlap import Overlap, OverlapTable, OverlapText
+from toship.services.analyses.sources.queries import OverlapQuery
+from toship.services.analyses.sources.selection import LineSelection
+from toship.services.engine.inputs import Inputs
+from toship.services.engine.specs import AnalysisSpec
+from toship.services.engine.work import Task, Work
+from toship.services.uploads.traffic import samples_of
+from toship.storage import catalogue
+
+_UNCOVERED = 30
+_MOST_TEXTS = 60
+
+
+class _Text(BaseModel):
+    name: str
+    lines: str
+    is_traffic: bool = False
+    segments: LineSelection = LineSelection()
+
+    def read(self, inputs: Inputs) -> list[str]:
+        lines, rows = inputs.lines(self.lines), self.segments.select(inputs).rows
+        return lines[rows] if isinstance(rows, slice) else [lines[row] for row in rows]
+
+
+class OverlapSpec(AnalysisSpec):
+    kind = "overlap"
+
+    lang: str
+    texts: list[_Text]
+
+    def analyse(self, inputs: Inputs, progress: Progress) -> OverlapTable:
+        words = []
+        for text in self.texts:
+            words.append(vocabulary(text.read(inputs), self.lang))
+            progress(len(words) / len(self.texts))
+        sets = list(map(frozenset, words))
+        tested = {word for text, own in zip(self.texts, sets, strict=True) if not text.is_traffic for word in own}
+        texts = [
+            OverlapText(
+                name=text.name,
+                is_traffic=text.is_traffic,
+                domain=text.segments.domain,
+                words=len(own),
+                uncovered=[word for word in own if word not in tested][:_UNCOVERED],
+            )
+            for text, own in zip(self.texts, words, strict=True)
+        ]
+        return OverlapTable(texts=texts, overlap=[[overlap(first, second) for second in sets] for first in sets])
+
+
+def plan_overlap(work: Work, query: OverlapQuery) -> Overlap | None:
+    """Of the sources in one language. Test sets that share a source stand once."""
+    suites, samples = catalogue.suites(work.session, work.project), samples_of(work.session, work.project)
+    versions = [
+        each for each in catalogue.test_sets(work.session, work.project) if each.segments and each.name not in suites
+    ]
+    tags = [*(sample.lang for sample in samples), *(version.source_lang for version in versions)]
+    languages = list(dict.fromkeys(language(tag).code for tag in tags))
+    lang = language(query.lang).code if query.lang else next(iter(languages), None)
+    if lang is None:
+        return Overlap(texts=[], overlap=[], lang=None, languages=[], warnings=[])
+    if lang not in languages:
+        raise NotFound(f"No source or traffic sample is in {language(lang).name}. There are: {listed(languages)}.")
+    texts = [
+        _Text(name=each.name, lines=each.hash, is_traffic=True) for each in samples if language(each.lang).code == lang
+    ]
+    by_source = defaultdict(list)
+    for version in (each for each in versions if language(each.source_lang).code == lang):
+        by_source[version.source_hash or ""].append(version)
+    for key, sharing in by_source.items():
+        name, version = listed((each.name for each in sharing), 2), max(sharing, key=lambda each: len(each.domains))
+        domains = version.domains if len(version.domains) > 1 else []
+        texts += [
+            _Text(name=name, lines=key, segments=LineSelection.of(version, domain)) for domain in (None, *domains)
+        ]
+    warnings = []
+    if len(texts) > _MOST_TEXTS:
+        texts = [text for text in texts if text.segments.domain is None]
+        warnings.append(notice("domains-left-out", "There are so many texts that test sets are not split by domain."))
+    if not stop_words(lang):
+        message = f"No stop words are known for {language(lang).name}, which raises every overlap."
+        warnings.append(notice("no-stop-words", message))
+    tag = next(tag for tag in tags if language(tag).code == lang)
+    (outcome,) = work.fetch([Task(OverlapSpec(lang=tag, texts=texts), "Vocabulary overlap")])
+    if not outcome.ready_or_refuse():
+        return None
+    return Overlap(
+        **dict(OverlapTable.model_validate_json(outcome.data)), lang=lang, languages=languages, warnings=warnings
+    )

@@ -1,0 +1,102 @@
+"""A project's outputs and scores as a zip that others can recompute, and that an import reads back."""
+
+import csv
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+
+from toship.exports.leaderboard import leaderboard_tables
+from toship.exports.sheets import as_csv
+from toship.formats.layouts.bundle import MANIFEST, ExportedRow, ExportedTable, ExportedTestSet, Manifest, part_name
+from toship.languages import pair_name
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.engine.work import Work
+from toship.services.uploads.row_sets import load_rows
+from toship.storage import catalogue
+from toship.storage.blobs import Blobs
+from toship.storage.policies import find_policy, stored_rules
+from toship.storage.tables import RowSet
+
+_README = f"""Exported from toship. `toship import THIS.zip --project NAME` reads it back.
+
+{MANIFEST} says which test set, reference or system each file belongs to. Text is UTF-8 with one segment per line.
+Each leaderboard-N.csv holds the scores of set N, with the signatures needed to recompute them, for example:
+
+    sacrebleu setN.*.reference.*.txt -i setN.*.output.*.txt -l de-en -m chrf bleu
+"""
+
+
+def plan_bundle(work: Work, test_sets: Sequence[str]) -> bytes | None:
+    every = gather(work.session, work.project, test_sets)
+    boards = [plan_leaderboard(work, evidence.name, LeaderboardQuery()) for evidence in every]
+    if work.is_waiting:
+        return None
+    blobs, buffer = Blobs(work.session, work.project.id), io.BytesIO()
+    suites, policy = catalogue.suites(work.session, work.project), find_policy(work.session, work.project)
+    rules = stored_rules(policy) if policy.version else None
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        entries = [_write_test_set(archive, blobs, number, evidence) for number, evidence in enumerate(every, 1)]
+        for entry in entries:
+            entry.suite = blobs.get(suites[entry.name].definition_hash).decode() if entry.name in suites else None
+        for number, board in enumerate(boards, 1):
+            archive.writestr(f"leaderboard-{number}.csv", as_csv(leaderboard_tables(board)[:1]))
+        archive.writestr(MANIFEST, Manifest(test_sets=entries, policy=rules).model_dump_json(indent=1))
+        archive.writestr("README.txt", _README)
+    return buffer.getvalue()
+
+
+def _write_test_set(archive: zipfile.ZipFile, blobs: Blobs, number: int, evidence: Evidence) -> ExportedTestSet:
+    version = evidence.version
+
+    def write(kind: str, detail: str, suffix: str, content: bytes | str) -> str:
+        name = part_name(number, pair_name(version.source_lang, version.target_lang), kind, detail, suffix)
+        archive.writestr(name, content)
+        return name
+
+    def texts(kind: str, hashes: dict[str, str]) -> dict[str, str]:
+        return {name: write(kind, f"{n:03}-{name}", "txt", blobs.get(hashes[name])) for n, name in enumerate(hashes, 1)}
+
+    def table(kind: str, detail: str, sets: Sequence[RowSet], higher_is_better: bool = True) -> ExportedTable:
+        rows = (ExportedRow(**row._asdict()) for each in sets for row in load_rows(blobs, each))
+        file = write(kind, detail, "jsonl", "".join(row.model_dump_json(exclude_defaults=True) + "\n" for row in rows))
+        return ExportedTable(
+            file=file,
+            segment_ids=sets[0].segment_ids,
+            higher_is_better=higher_is_better,
+            given_to=evidence.outdated(sets),
+            made_on={each.system.name: each.made_on for each in sets if each.made_on},
+        )
+
+    by_protocol = defaultdict(list)
+    for judged in evidence.judgements:
+        by_protocol[judged.protocol].append(judged)
+    return ExportedTestSet(
+        name=evidence.name,
+        source_lang=version.source_lang,
+        target_lang=version.target_lang,
+        role=version.role,
+        tokeniser=version.tokeniser,
+        source=version.source_hash and write("source", "", "txt", blobs.get(version.source_hash)),
+        documents=version.documents_hash and write("documents", "", "tsv", _documents(blobs, version.documents_hash)),
+        references=texts("reference", version.references),
+        outputs=texts("output", {output.system.name: output.hash for output in evidence.outputs}),
+        judgements={protocol: table("judgements", protocol, sets) for protocol, sets in by_protocol.items()},
+        scores={
+            metric: table("scores", f"{n:03}-{metric}", sets, sets[0].higher_is_better)
+            for n, (metric, sets) in enumerate(evidence.scores.items(), 1)
+        },
+        translated={
+            each.system.name: each.source_hash for each in evidence.outputs if each.source_hash != version.source_hash
+        },
+        families={each.system.name: each.system.family for each in evidence.uploads if each.system.family},
+    )
+
+
+def _documents(blobs: Blobs, key: str) -> str:
+    columns = {name: values for name, values in blobs.columns(key).items() if values}
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
+    return text.getvalue()

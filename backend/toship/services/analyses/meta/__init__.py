@@ -1,0 +1,1 @@
+"""Which metric can be trusted? These hold metrics against human scores."""

@@ -1,0 +1,97 @@
+"""The team's own thresholds: from what difference on do its raters confirm a metric?"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from toship.arrays import Progress
+from toship.metrics import LEARNED_METRICS
+from toship.results.thresholds import AgreementCurve, AgreementCurves, Thresholds
+from toship.results.verdict import Agreement, Signal
+from toship.services.analyses.meta.accuracy import AccuracySpec, stored_table
+from toship.services.analyses.meta.pools import Candidates, find_candidates
+from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.metric_scores import start
+from toship.services.analyses.sources.queries import AccuracyQuery
+from toship.services.engine.inputs import Inputs
+from toship.services.engine.specs import AnalysisSpec
+from toship.services.engine.work import Outcome, Task, Work
+from toship.stats.accuracy import Resample
+from toship.stats.agreement_curve import FEWEST_PAIRS, fit_curve
+
+
+class CurvesSpec(AnalysisSpec):
+    kind = "agreement-curves"
+
+    pairs: str  # the key of an accuracy table
+    metrics: list[str]
+    resample: Resample | None
+
+    def analyse(self, inputs: Inputs, progress: Progress) -> AgreementCurves:
+        table = stored_table(inputs, self.pairs)
+        pairs = [pair.plain() for pair in table.system_pairs]
+        curves = {}
+        for metric in self.metrics:
+            curves[metric] = AgreementCurve(**asdict(fit_curve(pairs, metric, self.resample, table.seed)))
+            progress(len(curves) / len(self.metrics))
+        return AgreementCurves(curves=curves)
+
+
+def _fetch_curves(
+    work: Work, candidates: Candidates, metrics: Sequence[str], resample: Resample | None
+) -> tuple[dict[str, AgreementCurve], dict[str, Outcome]]:
+    """Each metric is judged on all the pairs that it covers, so its curve does not depend on the others."""
+    start(work, [each.sources[metric] for each in candidates.rated for metric in metrics])
+    alike = defaultdict(list)
+    for metric in metrics:
+        if candidates.info(metric, chosen=True).state == "ready":
+            alike[tuple(each.covered(metric) for each in candidates.rated)].append(metric)
+    curves: dict[str, AgreementCurve] = {}
+    outcomes: dict[str, Outcome] = {}
+    for group in alike.values():
+        first = AccuracySpec(campaigns=candidates.campaigns(group), metrics=group, resample=resample).task()
+        (outcome,) = work.require([first])
+        if outcome.state == "ready":
+            spec = CurvesSpec(pairs=first.key, metrics=group, resample=resample)
+            (outcome,) = work.fetch([Task(spec, "Agreement by size of difference")])
+        if outcome.state == "ready":
+            curves |= AgreementCurves.model_validate_json(outcome.data).curves
+        outcomes |= dict.fromkeys(group, outcome)
+    return {metric: curves[metric] for metric in metrics if metric in curves}, outcomes
+
+
+def plan_thresholds(work: Work, query: AccuracyQuery) -> Thresholds:
+    candidates = find_candidates(gather(work.session, work.project, query.test_sets), query)
+    curves, outcomes = _fetch_curves(work, candidates, candidates.asked, query.resample)
+    infos = [candidates.info(metric, chosen=metric in candidates.asked) for metric in candidates.labels]
+    for info in infos:
+        if outcome := outcomes.get(info.name):
+            info.state, info.reason = outcome.state, outcome.reason
+    scales = sorted({each.human.label for each in candidates.rated})
+    return Thresholds(curves=curves, metrics=infos, human_scales=scales, warnings=candidates.warnings_on(list(curves)))
+
+
+def curves_for_verdict(work: Work, every: Sequence[Evidence], metrics: Sequence[str]) -> dict[str, AgreementCurve]:
+    """An aside to the verdict, so it sets no GPU to work, and a curve that fails is only left out."""
+    if not metrics or not any(evidence.judgements for evidence in every):
+        return {}
+    candidates = find_candidates(every, AccuracyQuery(metrics=list(metrics)))
+
+    def is_at_hand(metric: str) -> bool:
+        tasks = [task for each in candidates.rated for task in each.sources[metric].tasks]
+        return metric not in LEARNED_METRICS or work.has(tasks)
+
+    enough = [metric for metric in metrics if candidates.coverage(metric) >= FEWEST_PAIRS and is_at_hand(metric)]
+    return _fetch_curves(work, candidates, enough, None)[0]
+
+
+def agreement_on(signal: Signal, curve: AgreementCurve | None) -> Agreement | None:
+    """Past the largest difference that was rated, the estimate stays what it was there."""
+    if curve is None or not curve.points or not signal.delta:
+        return None
+    deltas = [point.delta for point in curve.points]
+    columns = zip(*((point.agreement, *point.ci) for point in curve.points), strict=True)
+    share, low, high = (float(np.interp(abs(signal.delta), deltas, column)) for column in columns)
+    return Agreement(share=share, ci=(low, high), pairs=curve.pairs)

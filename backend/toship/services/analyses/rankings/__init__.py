@@ -1,0 +1,1 @@
+"""Which system is best, and is the difference real?"""

@@ -1,0 +1,85 @@
+"""Ranks the systems of a test set by their human scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from toship.arrays import Progress
+from toship.errors import listed
+from toship.notices import Notice, notice
+from toship.results.human import HumanRanking, RatedSystem
+from toship.results.standings import describe, unit_warnings
+from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.human_scores import PER_SYSTEM, HumanScores, find_human_scores, system_means
+from toship.services.analyses.sources.line_ids import plan_line_ids
+from toship.services.analyses.sources.queries import HumanQuery
+from toship.services.engine.inputs import Inputs
+from toship.services.engine.specs import AnalysisSpec
+from toship.services.engine.work import Task, Work
+from toship.stats.significance import Procedure
+
+
+class HumanSpec(AnalysisSpec):
+    kind = "human"
+
+    scores: HumanScores
+
+    def analyse(self, inputs: Inputs, progress: Progress) -> HumanRanking:
+        scores = self.scores
+        rated = scores.load(inputs)
+        means = rated.means[scores.basis]
+        found = scores.compare(means, rated.documents, intervals=True, progress=progress)
+        by_segment = scores.test is not None
+        procedure = Procedure("randomization" if scores.test == "randomization" else None)
+        ranked = describe(found, True, procedure, None if by_segment else PER_SYSTEM)
+        ranked.method.test = scores.test
+        raw, z = system_means(rated.means["raw"]), system_means(rated.means["z"])
+
+        warnings = ranked.warnings + unit_warnings(ranked.pairs, found, rated.documents is not None, None)
+        if rated.flat_annotators:
+            message = f"These annotators gave one score only, so their z is 0: {listed(rated.flat_annotators)}."
+            warnings.append(notice("annotator-without-spread", message))
+        if raw and raw.keys() == z.keys() and z[by_raw := max(raw, key=raw.__getitem__)] < max(z.values()):
+            by_z = max(z, key=z.__getitem__)
+            if raw[by_z] < raw[by_raw]:
+                message = f"Raw human scores put {by_raw} first; standardised by annotator (z), they put {by_z} first."
+                warnings.append(notice("bases-disagree", message))
+        systems = [
+            RatedSystem(
+                **dict(system),
+                raw=raw.get(system.name),
+                z=z.get(system.name),
+                segments=int((~np.isnan(means[system.name])).sum()) if by_segment else None,
+                judgements=rated.judgements[system.name] if by_segment else None,
+            )
+            for system in ranked.systems
+        ]
+        return HumanRanking(
+            protocol=scores.protocol,
+            basis=scores.basis,
+            systems=systems,
+            pairs=ranked.pairs,
+            method=ranked.method,
+            warnings=warnings,
+        )
+
+
+def human_task(evidence: Evidence, scores: HumanScores) -> Task:
+    return Task(HumanSpec(scores=scores), f"Testing human scores on {evidence.name}")
+
+
+def fetch_human(work: Work, evidence: Evidence, scores: HumanScores, warnings: Sequence[Notice]) -> HumanRanking | None:
+    (outcome,) = work.fetch([human_task(evidence, scores)])
+    if not outcome.ready_or_refuse():
+        return None
+    ranked = HumanRanking.model_validate_json(outcome.data)
+    ranked.warnings[:0] = warnings
+    return ranked
+
+
+def plan_human(work: Work, test_set: str, query: HumanQuery) -> HumanRanking | None:
+    (evidence,) = gather(work.session, work.project, [test_set])
+    scores, warnings = find_human_scores(evidence, query, test=query.test, domain=query.domain)
+    if scores is None:
+        return HumanRanking(protocol=None, basis=None, systems=[], pairs=[], method=None, warnings=[])
+    return fetch_human(work, evidence, scores, warnings + plan_line_ids(work, evidence, scores))

@@ -1,0 +1,125 @@
+"""What is known about each test set at one moment: outputs, judgements and imported scores."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from toship.errors import InvalidInput, listed, quoted
+from toship.notices import Notice, notice
+from toship.results.verdict import TestSetInputs
+from toship.services.engine.offers import Offers
+from toship.storage import catalogue
+from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, Submission, TestSet, TestSetVersion
+
+
+@dataclass
+class Evidence:
+    version: TestSetVersion
+    offers: Offers
+    outputs: list[Output] = field(default_factory=list)
+    judgements: list[JudgementSet] = field(default_factory=list)
+    scores: dict[str, list[ScoreSet]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def name(self) -> str:
+        return self.version.name
+
+    @property
+    def scored(self) -> list[str]:
+        """Systems with an output or imported scores."""
+        return sorted({each.system.name for each in self.uploads if not isinstance(each, JudgementSet)})
+
+    @property
+    def uploads(self) -> list[Submission]:
+        return [*self.outputs, *self.judgements, *(each for sets in self.scores.values() for each in sets)]
+
+    @property
+    def systems(self) -> list[str]:
+        return sorted({each.system.name for each in self.uploads})
+
+    def inputs(self, systems: Collection[str]) -> TestSetInputs:
+        def hashes(uploads: Iterable[Submission]) -> dict[str, str]:
+            return {each.system.name: each.hash for each in uploads if each.system.name in systems}
+
+        protocols = sorted({each.protocol for each in self.judgements})
+        return TestSetInputs(
+            test_set=self.name,
+            version=self.version.version,
+            source=self.version.source_hash,
+            references=self.version.references,
+            documents=self.version.documents_hash,
+            outputs=hashes(self.outputs),
+            judgements={p: hashes(each for each in self.judgements if each.protocol == p) for p in protocols},
+            scores={metric: hashes(sets) for metric, sets in sorted(self.scores.items())},
+            lower_is_better=sorted(metric for metric, sets in self.scores.items() if not sets[0].higher_is_better),
+        )
+
+    def references(self, asked: Collection[str] | None) -> list[str]:
+        """In the test set's order, however they were asked for."""
+        known = self.version.references
+        for name in asked or ():
+            if name not in known:
+                raise InvalidInput(f"{quoted(self.name)} has no reference {quoted(name)}. It has: {listed(known)}.")
+        return [name for name in known if not asked or name in asked]
+
+    def outdated(self, sets: Iterable[RowSet]) -> dict[str, str]:
+        """By system, the earlier output that its scores were given to, where that has since been replaced."""
+        current = {output.system_id: output.hash for output in self.outputs}
+        return {
+            each.system.name: each.output_hash
+            for each in sets
+            if each.output_hash
+            and (each.output_hash != current[each.system_id] if each.system_id in current else each.was_outdated)
+        }
+
+    def predating_warnings(self, sets: Sequence[RowSet], what: str) -> list[Notice]:
+        source, references = self.version.source_hash, set(self.version.references.values())
+        on_other_source = [each.system.name for each in sets if each.made_on and each.made_on[0] != source]
+        # People rate against the source, and an added reference takes nothing from a metric's scores.
+        imported = (each for each in sets if isinstance(each, ScoreSet) and each.system.name not in on_other_source)
+        on_other_references = [each.system.name for each in imported if not references.issuperset(each.made_on[1:])]
+        found = (
+            ("scores-predate-output", list(self.outdated(sets)), "given to an output"),
+            ("source-changed", on_other_source, "made on a source"),
+            ("reference-changed", on_other_references, "made beside a reference"),
+        )
+        return [
+            notice(code, f"On {self.name}, {what} of {listed(names)} were {how} that has since been replaced.")
+            for code, names, how in found
+            if names
+        ]
+
+    def other_source_warnings(self, outputs: Iterable[Output]) -> list[Notice]:
+        names = [output.system.name for output in outputs if output.source_hash != self.version.source_hash]
+        message = f"The source of {self.name} has changed since the output of {listed(names)} was uploaded."
+        return [notice("source-changed", message)] if names else []
+
+
+def gather(session: Session, project: Project, names: Sequence[str] | None = None) -> list[Evidence]:
+    """Of the named test sets or of all, in the same few queries however many there are."""
+    # A page often plans several analyses in one transaction, which sees nothing change.
+    gathered = session.info.setdefault("evidence", {}) if session.info.get("read_only") else {}
+    if (key := (project.id, tuple(names or ()))) not in gathered:
+        gathered[key] = _gather(session, project, names)
+    return list(gathered[key])
+
+
+def _gather(session: Session, project: Project, names: Sequence[str] | None) -> list[Evidence]:
+    chosen = select(TestSet.id).where(TestSet.project_id == project.id)
+    if names:
+        versions = [catalogue.test_set(session, project, name) for name in sorted(set(names))]
+        chosen = chosen.where(TestSet.name.in_(names))
+    else:
+        versions = catalogue.test_sets(session, project)
+    offers = Offers(session)
+    found = {version.test_set_id: Evidence(version, offers) for version in versions}
+    for output in catalogue.current(session, Output, Output.test_set_id.in_(chosen)):
+        found[output.test_set_id].outputs.append(output)
+    for judged in catalogue.current(session, JudgementSet, JudgementSet.test_set_id.in_(chosen)):
+        found[judged.test_set_id].judgements.append(judged)
+    for scored in catalogue.current(session, ScoreSet, ScoreSet.test_set_id.in_(chosen)):
+        found[scored.test_set_id].scores[scored.metric].append(scored)
+    return list(found.values())

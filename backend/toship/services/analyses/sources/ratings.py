@@ -1,0 +1,45 @@
+"""What humans said of single segments, for showing beside the text."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from toship.formats.records import Span
+from toship.results.segments import ErrorInContext, Rating
+from toship.services.analyses.sources.evidence import Evidence
+from toship.services.uploads.row_sets import decode_rows
+from toship.storage.blobs import Blobs
+
+_CONTEXT = 24  # characters on either side
+
+
+def ratings_of(
+    blobs: Blobs, evidence: Evidence, system: str, output: Sequence[str], rows: Collection[int]
+) -> dict[int, list[Rating]]:
+    found = defaultdict(list)
+    lines = {str(row + 1) for row in rows}
+    for stored in evidence.judgements:
+        if stored.system.name == system and stored.segment_ids == "line" and not evidence.outdated([stored]):
+            columns = blobs.columns(stored.hash)
+            kept = [index for index, segment in enumerate(columns["segment"]) if segment in lines]
+            for each in decode_rows(system, {name: [values[i] for i in kept] for name, values in columns.items()}):
+                if not each.control:
+                    row = int(each.segment) - 1
+                    errors = [_in_context(span, output[row]) for span in each.spans]
+                    found[row].append(
+                        Rating(
+                            protocol=stored.protocol, annotator=each.annotator or None, score=each.score, errors=errors
+                        )
+                    )
+    return found
+
+
+def _in_context(span: Span, text: str) -> ErrorInContext:
+    error = ErrorInContext(severity=span.severity, category=span.category, text=span.text)
+    start, end = span.start, span.end
+    if span.text and text[start:end] != span.text:  # annotators may have seen the text with other spacing
+        start = text.index(span.text) if text.count(span.text) == 1 else None
+        end = (start or 0) + len(span.text)
+    if start is not None and end is not None and start < len(text):
+        error.before = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
+        error.text, error.after = text[start:end], text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text))
+    return error

@@ -1,0 +1,1 @@
+"""Ship or not, and where did it get worse?"""

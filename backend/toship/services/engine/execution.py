@@ -1,0 +1,93 @@
+"""A job's life in a worker: claim, compute, heartbeat, finish."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from toship.arrays import Progress
+from toship.services.engine.inputs import Inputs
+from toship.services.engine.offers import Offers
+from toship.services.engine.scoring import StatisticsSpec
+from toship.services.engine.specs import SPECS, Spec
+from toship.services.engine.worker import Worker
+from toship.storage import jobs, results
+from toship.storage.database import Database
+from toship.storage.tables import Job, Project
+
+_KEPT = timedelta(days=30)
+_DECLINED_PAUSE_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Lease:
+    """One attempt at a job. It counts for as long as its worker sends heartbeats."""
+
+    job_id: int
+    attempt: int
+    project_id: int
+    kind: str
+    stored_spec: dict[str, Any]
+
+    @cached_property
+    def spec(self) -> Spec:
+        return SPECS[self.kind].model_validate(self.stored_spec)
+
+
+def claim(database: Database, job_id: int, worker: str, lease: float) -> Lease | None:
+    """None if the job is taken, finished or gone, as it is for a duplicate message."""
+    with database.write() as session:
+        if not jobs.claim(session, job_id, worker, lease):
+            return None
+        job = session.get_one(Job, job_id)
+        return Lease(job.id, job.attempt, job.project_id, job.kind, job.spec)
+
+
+def compute(worker: Worker, held: Lease, progress: Progress) -> bytes | None:
+    return held.spec.compute(Inputs(worker, held.project_id), progress)
+
+
+def decline(database: Database, held: Lease) -> None:
+    """Leaves the job to a worker with the right model. If there is none, it is no longer anyone's question."""
+    with database.write() as session:
+        if held.spec.suits_a_worker(Offers(session)):
+            jobs.hand_back(session, held.job_id, held.attempt, _DECLINED_PAUSE_SECONDS)
+        else:
+            jobs.drop(session, held.job_id, held.attempt)
+
+
+def heartbeat(database: Database, held: Lease, lease: float, progress: float) -> bool:
+    with database.write() as session:
+        return jobs.heartbeat(session, held.job_id, held.attempt, lease, progress)
+
+
+def finish(database: Database, held: Lease, data: bytes | None) -> None:
+    """Writes the result only if this attempt still holds the job, so a job has one result whatever happened."""
+    with database.write() as session:
+        session.execute(select(Project.id).where(Project.id == held.project_id).with_for_update())
+        if jobs.finish(session, held.job_id, held.attempt) and data is not None:
+            results.put(session, session.get_one(Job, held.job_id), data, held.spec.result_code())
+
+
+def give_up(database: Database, held: Lease, error: str) -> bool:
+    """Counts a failed attempt. Returns False if the job was deleted or cancelled meanwhile, which is no failure."""
+    with database.write() as session:
+        return jobs.release(session, held.job_id, held.attempt, error)
+
+
+def drop(database: Database, held: Lease) -> None:
+    """Deletes the job. A request that still wants its result queues it again, with whatever it starts from."""
+    with database.write() as session:
+        jobs.drop(session, held.job_id, held.attempt)
+
+
+def tidy(database: Database) -> None:
+    """Deletes old results and jobs, and the jobs that ask for the code of before an upgrade."""
+    with database.write() as session:
+        results.prune(session, _KEPT, StatisticsSpec.installed_code())
+        jobs.prune(session, _KEPT)
+        for job_id, kind, spec in session.execute(select(Job.id, Job.kind, Job.spec).where(Job.state != "done")).all():
+            if kind not in SPECS or SPECS[kind].is_outdated(spec):
+                session.execute(delete(Job).where(Job.id == job_id))

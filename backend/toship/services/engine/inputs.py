@@ -1,0 +1,44 @@
+"""A worker's access to the uploads and the earlier results that a spec names."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from toship.arrays import Floats
+from toship.services.engine.worker import Worker
+from toship.storage import results
+from toship.storage.blobs import Blobs
+
+
+class ResultGone(Exception):
+    """An earlier result that the job starts from was pruned while the job waited."""
+
+
+class Inputs:
+    """Content never changes under its hash, so each read has its own short transaction."""
+
+    def __init__(self, worker: Worker, project_id: int) -> None:
+        self.worker = worker
+        self.database = worker.database
+        self.project_id = project_id
+
+    def lines(self, key: str) -> list[str]:
+        with self.database.read() as session:
+            return Blobs(session, self.project_id).lines(key)
+
+    def columns(self, keys: Iterable[str]) -> list[dict[str, Any]]:
+        with self.database.read() as session:
+            return Blobs(session, self.project_id).many_columns(list(keys))
+
+    def result(self, key: str) -> bytes:
+        """The stored result of another job, which this one builds on."""
+        return self._results([key])[0]
+
+    def statistics(self, keys: Iterable[str]) -> list[Floats]:
+        return [results.decode_array(data) for data in self._results(list(keys))]
+
+    def _results(self, keys: Sequence[str]) -> list[bytes]:
+        with self.database.read() as session:
+            stored = results.get(session, self.project_id, keys)
+        if stored.keys() != set(keys):
+            raise ResultGone
+        return [stored[key] for key in keys]

@@ -1,0 +1,27 @@
+"""The built-in metrics, and whether each can run."""
+
+from toship.metrics import LEARNED_METRICS, METRICS
+from toship.results.jobs import MetricList, MetricStatus
+from toship.services.engine.offers import Availability, Offers
+from toship.storage.database import Database
+
+
+def list_metrics(database: Database) -> MetricList:
+    with database.read() as session:
+        offers = Offers(session)
+    statuses = []
+    for name, metric in METRICS.items():
+        found = offers.of(name) if name in LEARNED_METRICS else Availability(None, None)
+        untried = name in LEARNED_METRICS and found.is_untried
+        statuses.append(
+            MetricStatus(
+                name=name,
+                label=offers.label(name),
+                higher_is_better=metric.higher_is_better,
+                needs_reference=metric.needs_reference,
+                state="unavailable" if found.reason else "untried" if untried else "ready",
+                reason=found.reason,
+                model=found.card.signature if found.card else None,
+            )
+        )
+    return MetricList(metrics=statuses)

@@ -1,0 +1,158 @@
+"""Computing an output's statistics per segment."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from pydantic import ConfigDict, Field
+from sqlalchemy.orm import Session
+
+from toship.arrays import Floats, Progress
+from toship.errors import Conflict
+from toship.metrics import LEARNED_METRICS, METRICS, STRING_METRICS, default_metrics
+from toship.metrics.base import Corpus, Setup
+from toship.metrics.learned import ModelCard
+from toship.services.engine.code import describe_difference
+from toship.services.engine.inputs import Inputs
+from toship.services.engine.offers import Offers
+from toship.services.engine.specs import Declined, Spec
+from toship.services.engine.work import Task, Work
+from toship.storage import catalogue, results
+from toship.storage.segment_scores import StoredScores
+from toship.storage.tables import Output, Project, TestSetVersion
+
+
+class StatisticsSpec(Spec):
+    """One output's statistics for each segment, by one metric."""
+
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
+    kind = "statistics"
+
+    metric: str
+    signature: str
+    setup: Setup
+    source: str
+    references: list[str]
+    output: str
+    # The alias is the name under which the first release stored it. Another would change every key, and so lose
+    # the hours that learned metrics took.
+    version: int | str = Field(alias="format")
+
+    @classmethod
+    def version_of(cls, metric: str) -> int | str:
+        """A string metric is quick, so any change to its code computes it again. A learned one has a number."""
+        return LEARNED_METRICS[metric].version if metric in LEARNED_METRICS else cls.installed_code()
+
+    @classmethod
+    def is_outdated(cls, stored: Mapping[str, Any]) -> bool:
+        return bool(stored["format"] != cls.version_of(stored["metric"]))
+
+    def result_code(self) -> str | None:
+        return self.version if isinstance(self.version, str) else None
+
+    def compute(self, inputs: Inputs, progress: Progress) -> bytes:
+        if self.metric in STRING_METRICS and self.version != self.installed_code():
+            raise Conflict(describe_difference(str(self.version), self.installed_code()))
+        output = inputs.lines(self.output)
+        return results.encode_array(self.statistics(inputs, output, self.corpus(inputs), progress))
+
+    def corpus(self, inputs: Inputs) -> Corpus:
+        return Corpus(inputs.lines(self.source), [inputs.lines(key) for key in self.references])
+
+    def statistics(self, inputs: Inputs, output: Sequence[str], corpus: Corpus, progress: Progress) -> Floats:
+        if metric := STRING_METRICS.get(self.metric):
+            if (own := metric.signature(self.setup)) != self.signature:
+                raise Conflict(f"This worker computes {own}, not {self.signature}. Install the same versions on all.")
+            return metric.statistics(output, corpus, self.setup, progress)
+        if (own_version := self.version_of(self.metric)) != self.version:
+            raise Conflict(
+                describe_difference(f"{self.metric} version {self.version}", f"{self.metric} version {own_version}")
+            )
+        scorer = inputs.worker.scorer(self.metric)
+        if scorer is None or scorer.signature(self.setup) != self.signature:
+            raise Declined
+        memory = StoredScores(inputs.database, inputs.project_id)
+        return scorer.statistics(output, corpus, self.setup, progress, memory)
+
+    def suits_a_worker(self, offers: Offers) -> bool:
+        return offers.any_untried(self.metric) or offers.any_computes(self.metric, self.setup, self.signature)
+
+
+class LoadingSpec(Spec):
+    """Has a worker load a model: its signature is not known before. The outcome is the worker's announcement."""
+
+    kind = "loading"
+
+    metric: str
+
+    def compute(self, inputs: Inputs, progress: Progress) -> None:
+        if not inputs.worker.is_untried(self.metric):
+            raise Declined
+        inputs.worker.scorer(self.metric)
+        with inputs.database.write() as session:
+            if project := session.get(Project, inputs.project_id, with_for_update=True):
+                for version in catalogue.test_sets(session, project):
+                    start_scoring(session, project, version)
+
+    def suits_a_worker(self, offers: Offers) -> bool:
+        return offers.of(self.metric).is_untried
+
+
+def loading_task(metric: str) -> Task:
+    return Task(LoadingSpec(metric=metric), f"Loading the model of {METRICS[metric].label}", "gpu")
+
+
+def statistics_tasks(
+    version: TestSetVersion, metric: str, card: ModelCard | None, references: Sequence[str], outputs: Sequence[Output]
+) -> tuple[str, dict[str, Task]]:
+    """The signature, and a task for each system. A learned metric needs its card."""
+    hashes = [version.references[name] for name in references] if card is None or card.reads_reference else []
+    setup = Setup(version.source_lang, version.target_lang, len(hashes), None if card else version.tokeniser)
+    signature = card.signature_for(setup) if card else STRING_METRICS[metric].signature(setup)
+    shared = metric, signature, setup, version.source_hash or "", tuple(hashes), version.name, version.test_set_id
+    return signature, {each.system.name: _task(*shared, each.system.name, each.hash) for each in outputs}
+
+
+@lru_cache(maxsize=10_000)  # every page plans these for every system, and hashing them is most of that
+def _task(
+    metric: str,
+    signature: str,
+    setup: Setup,
+    source: str,
+    references: tuple[str, ...],
+    test_set: str,
+    test_set_id: int,
+    system: str,
+    output: str,
+) -> Task:
+    spec = StatisticsSpec(
+        metric=metric,
+        signature=signature,
+        setup=setup,
+        source=source,
+        references=list(references),
+        output=output,
+        version=StatisticsSpec.version_of(metric),
+    )
+    queue = "gpu" if metric in LEARNED_METRICS else "cpu"
+    return Task(spec, f"{METRICS[metric].label} of {system} on {test_set}", queue, test_set_id, output)
+
+
+def start_scoring(
+    session: Session, project: Project, version: TestSetVersion, outputs: Sequence[Output] | None = None
+) -> None:
+    """Queues the default metrics, for all outputs unless some are given, in the upload's own transaction."""
+    if outputs is None:
+        outputs = catalogue.current(session, Output, Output.test_set_id == version.test_set_id)
+    if not outputs:
+        return
+    work, offers = Work(session, project), Offers(session)
+    for metric in default_metrics(bool(version.references)):
+        learned = offers.of(metric) if metric in LEARNED_METRICS else None
+        if learned and learned.is_untried:
+            work.require([loading_task(metric)])
+        elif not (learned and learned.reason):
+            card = learned.card if learned else None
+            _, tasks = statistics_tasks(version, metric, card, list(version.references), outputs)
+            work.require(list(tasks.values()))
+    work.start(urgent=False)

@@ -1,0 +1,1 @@
+"""People and their decisions: accounts, access, policies, reviews, baselines and samples for rating."""

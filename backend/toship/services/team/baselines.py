@@ -1,0 +1,79 @@
+"""The system that a project measures candidates against, and those before it."""
+
+import hashlib
+import json
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, InvalidInput, quoted
+from toship.results.baselines import BaselineInfo, BaselineList, BaselineScore
+from toship.results.verdict import TestSetInputs, Verdict
+from toship.services.analyses.sources.evidence import gather
+from toship.services.paging import Paging
+from toship.storage import audit, catalogue
+from toship.storage.database import Database
+from toship.storage.tables import Project
+from toship.storage.team_tables import Baseline, Review
+
+
+def promote(session: Session, project: Project, review: Review, verdict: Verdict, *, has_reason: bool) -> None:
+    candidate = review.candidate
+    reviewed = {each.test_set: each for each in verdict.inputs}
+    for evidence in gather(session, project, review.test_sets):
+        then, now = _of(candidate, reviewed[evidence.name]), _of(candidate, evidence.inputs([candidate]))
+        if not then.items() <= now.items():
+            raise Conflict(
+                f"What this review saw of {quoted(candidate)} on {evidence.name} was replaced. Open a new one."
+            )
+    latest = session.scalar(select(Baseline).filter_by(project_id=project.id).order_by(Baseline.id.desc()).limit(1))
+    if latest and latest.review_id == review.id:
+        return
+    if latest and latest.system != review.baseline and not has_reason:
+        raise InvalidInput(
+            f"This review did not test against the baseline, {quoted(latest.system)}, so it needs a `reason`."
+        )
+    shared = {"project_id": project.id, "review_id": review.id, "author": audit.actor_of(session).name}
+    # The history starts with the system that the first approved review set out from.
+    for role in ("candidate",) if latest else ("baseline", "candidate"):
+        scores = [each.model_dump() for each in _scores(verdict, role)]
+        session.add(Baseline(**shared, system=getattr(review, role), frozen={"scores": scores}))
+        session.flush()
+    audit.record(session, project, f"made {candidate} the baseline")
+
+
+def _of(system: str, inputs: TestSetInputs) -> dict[str, tuple[str, bool]]:
+    """The hashes and directions of a system's imported scores by metric, and of its output under no name."""
+    every = {"": inputs.outputs, **inputs.scores}
+    return {
+        name: (hashes[system], name in inputs.lower_is_better) for name, hashes in every.items() if system in hashes
+    }
+
+
+def _scores(verdict: Verdict, role: str) -> list[BaselineScore]:
+    texts = {
+        each.test_set: hashlib.sha256(json.dumps([each.source, list(each.references.values())]).encode()).hexdigest()
+        for each in verdict.inputs
+    }
+    return [
+        BaselineScore(
+            **signal.model_dump(include={"test_set", "metric", "label", "signature"}),
+            inputs=texts[signal.test_set],
+            value=getattr(signal, role),
+        )
+        for pair in verdict.language_pairs
+        for signal in pair.signals
+        if signal.delta is not None
+    ]
+
+
+def list_baselines(database: Database, project: str, paging: Paging) -> BaselineList:
+    """Newest first, so the first is the project's baseline."""
+    with database.read() as session:
+        query = select(Baseline).filter_by(project_id=catalogue.project(session, project).id)
+        rows, total = catalogue.page(session, query.order_by(Baseline.id.desc()), paging.offset, paging.limit)
+        baselines = [
+            BaselineInfo(system=r.system, review=r.review_id, author=r.author, created_at=r.created_at, **r.frozen)
+            for r in rows
+        ]
+        return BaselineList(total=total, baselines=baselines)

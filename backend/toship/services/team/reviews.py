@@ -1,0 +1,172 @@
+"""Reviews: a verdict frozen with what it rests on, and what the team said and decided about it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, Forbidden, InvalidInput, NotFound, listed, quoted
+from toship.results import reviews as shapes
+from toship.results.reviews import Frozen
+from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.sources.queries import LeaderboardQuery, VerdictQuery
+from toship.services.analyses.verdict.verdict import plan_verdict
+from toship.services.engine.work import Work
+from toship.services.paging import Paging
+from toship.services.team.baselines import promote
+from toship.stats.verdict import passes
+from toship.storage import audit, catalogue
+from toship.storage.database import Database
+from toship.storage.members import require_role
+from toship.storage.reviews import find_review
+from toship.storage.team_tables import Comment, Review, ReviewDecision
+
+
+def plan_review(work: Work, query: VerdictQuery) -> Frozen | None:
+    verdict = plan_verdict(work, query)
+    if verdict is None:
+        return None
+    metrics = defaultdict(list)
+    for signal in (signal for pair in verdict.language_pairs for signal in pair.signals if signal.delta is not None):
+        metrics[signal.test_set].append(signal.metric)
+    boards = [plan_leaderboard(work, name, LeaderboardQuery(metrics=own)) for name, own in metrics.items()]
+    return None if work.is_waiting else Frozen(verdict=verdict, leaderboards=boards)
+
+
+def create_review(database: Database, project: str, title: str, query: VerdictQuery) -> shapes.Review | None:
+    """None if the inputs have changed since they were last computed."""
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        frozen = plan_review(Work(session, owner), query)
+        if frozen is None:
+            return None
+        review = Review(
+            project_id=owner.id,
+            author=database.actor.name,
+            title=title,
+            baseline=query.baseline,
+            candidate=query.candidate,
+            decision=frozen.verdict.decision,
+            test_sets=[each.test_set for each in frozen.verdict.inputs],
+            frozen=frozen.model_dump(mode="json"),
+        )
+        session.add(review)
+        session.flush()
+        audit.record(session, owner, f"opened review {review.id}, {quoted(title, 200)}")
+        return _whole(session, review)
+
+
+def get_review(database: Database, project: str, review_id: int) -> shapes.Review:
+    with database.read() as session:
+        return _whole(session, find_review(session, catalogue.project(session, project), review_id))
+
+
+def list_reviews(database: Database, project: str, paging: Paging) -> shapes.ReviewList:
+    with database.read() as session:
+        query = select(Review).filter_by(project_id=catalogue.project(session, project).id).order_by(Review.id.desc())
+        rows, total = catalogue.page(session, query, paging.offset, paging.limit)
+        return shapes.ReviewList(total=total, reviews=[_summary(row) for row in rows])
+
+
+def delete_review(database: Database, project: str, review_id: int) -> None:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        review = find_review(session, owner, review_id)
+        audit.record(session, owner, f"deleted review {review.id}, {quoted(review.title, 200)}")
+        session.execute(delete(Review).where(Review.id == review.id))
+
+
+def add_comment(
+    database: Database, project: str, review_id: int, text: str, test_set: str | None, line: int | None
+) -> shapes.CommentInfo:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        review = find_review(session, owner, review_id)
+        if (test_set is None) != (line is None):
+            raise InvalidInput("A comment on a segment needs both `test_set` and `line`.")
+        if test_set is not None and test_set not in review.test_sets:
+            raise InvalidInput(f"The review has no test set {quoted(test_set)}. It has: {listed(review.test_sets)}.")
+        if test_set and line and line > (segments := catalogue.test_set(session, owner, test_set).segments):
+            raise InvalidInput(f"{quoted(test_set)} has {segments} lines, not {line}.")
+        comment = Comment(review_id=review.id, author=database.actor.name, text=text, test_set=test_set, line=line)
+        session.add(comment)
+        session.flush()
+        audit.record(session, owner, f"commented on review {review.id}" + (f", {test_set} line {line}" if line else ""))
+        return shapes.CommentInfo.model_validate(comment, from_attributes=True)
+
+
+def delete_comment(database: Database, project: str, review_id: int, comment_id: int) -> None:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        comment = session.scalar(
+            select(Comment).filter_by(id=comment_id, review_id=find_review(session, owner, review_id).id)
+        )
+        if comment is None:
+            raise NotFound(f"Review {review_id} has no comment {comment_id}.")
+        if comment.author != database.actor.name and require_role(session, owner, "viewer") != "admin":
+            raise Forbidden("Only its author or an admin can delete a comment.")
+        session.delete(comment)
+        audit.record(session, owner, f"deleted a comment of {comment.author} on review {review_id}")
+
+
+@dataclass(frozen=True)
+class Ballot:
+    decision: shapes.Vote
+    reason: str = ""
+    make_baseline: bool = False
+
+
+def decide(database: Database, project: str, review_id: int, ballot: Ballot) -> shapes.Review:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        review = find_review(session, owner, review_id)
+        verdict = Frozen.model_validate(review.frozen).verdict
+        approves = ballot.decision == "approve"
+        against = approves != passes(verdict.decision)
+        if against and not ballot.reason.strip():
+            told = verdict.decision.replace("_", " ")
+            raise InvalidInput(f"To {ballot.decision} goes against the verdict ({told}), so it needs a `reason`.")
+        if ballot.make_baseline and not approves:
+            raise InvalidInput("Only an approval can make the candidate the baseline.")
+        review.decisions.append(
+            ReviewDecision(
+                author=database.actor.name,
+                decision=ballot.decision,
+                reason=ballot.reason.strip(),
+                against_verdict=against,
+                made_baseline=ballot.make_baseline,
+            )
+        )
+        done = "approved" if approves else "rejected"
+        audit.record(session, owner, f"{done} review {review.id}{' against the verdict' * against}")
+        if ballot.make_baseline:
+            if _status(review.decisions) == "rejected":
+                raise Conflict("A teammate's rejection stands, so the candidate cannot become the baseline.")
+            promote(session, owner, review, verdict, has_reason=bool(ballot.reason.strip()))
+        session.flush()
+        return _whole(session, review)
+
+
+def _status(decisions: Sequence[ReviewDecision]) -> str:
+    """Each teammate's latest word counts, and one rejection outweighs any approvals."""
+    standing = set({each.author: each.decision for each in decisions}.values())
+    return "rejected" if "reject" in standing else "approved" if standing else "open"
+
+
+def _summary(review: Review) -> shapes.ReviewSummary:
+    fields = {name: getattr(review, name) for name in shapes.ReviewSummary.model_fields if name != "status"}
+    return shapes.ReviewSummary.model_validate(fields | {"status": _status(review.decisions)})
+
+
+def _whole(session: Session, review: Review) -> shapes.Review:
+    frozen = Frozen.model_validate(review.frozen)
+    comments = session.scalars(select(Comment).filter_by(review_id=review.id).order_by(Comment.id))
+    return shapes.Review(
+        **dict(_summary(review)),
+        verdict=frozen.verdict,
+        leaderboards=frozen.leaderboards,
+        comments=[shapes.CommentInfo.model_validate(each, from_attributes=True) for each in comments],
+        decisions=[shapes.DecisionInfo.model_validate(each, from_attributes=True) for each in review.decisions],
+    )

@@ -1,0 +1,148 @@
+"""A blind, shuffled, paired sample of whole documents for human rating, and its way back as judgements."""
+
+import secrets
+from collections import defaultdict
+
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, InvalidInput, NotFound, quoted
+from toship.exports.sheets import Sheet
+from toship.formats.records import Documents, Protocol, Table
+from toship.results.catalogue import TableReceipt
+from toship.results.samples import SampleInfo, SampleList
+from toship.services.paging import Paging
+from toship.services.uploads.judgements import store_judgements
+from toship.storage import audit, catalogue
+from toship.storage.blobs import Blobs
+from toship.storage.database import Database
+from toship.storage.tables import Output, TestSetVersion
+from toship.storage.team_tables import Sample
+
+
+class Item(BaseModel):
+    id: str
+    document: int
+    version: str  # A or B, drawn anew for each document
+    system: str
+    line: int
+
+
+class SamplePlan(BaseModel):
+    source: str
+    outputs: dict[str, str]
+    items: list[Item]
+
+
+def _outputs(session: Session, version: TestSetVersion) -> dict[str, str]:
+    found = catalogue.current(session, Output, Output.test_set_id == version.test_set_id)
+    return {output.system.name: output.hash for output in found}
+
+
+def create_sample(database: Database, project: str, test_set: str, both: tuple[str, str], segments: int) -> SampleInfo:
+    """Draws documents until they hold at least `segments`. The draw has no seed: nobody must be able to repeat it."""
+    random = secrets.SystemRandom()
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        version = catalogue.test_set(session, owner, test_set)
+        outputs = _outputs(session, version)
+        if lacking := [name for name in both if name not in outputs]:
+            raise NotFound(f"{quoted(lacking[0])} has no output on {quoted(test_set)}.")
+        if both[0] == both[1]:
+            raise InvalidInput(f"The baseline and the candidate are both {quoted(both[0])}.")
+        known = Blobs(session, owner.id).columns(version.documents_hash or "") if version.documents else None
+        lines = defaultdict(list)
+        for line, document in enumerate(Documents(**known).identities() if known else range(version.segments), 1):
+            lines[document].append(line)
+
+        items: list[Item] = []
+        for number, own in enumerate(random.sample(list(lines.values()), len(lines)), 1):
+            for letter, system in zip("AB", random.sample(both, 2), strict=True):
+                # The letter keeps a spreadsheet from reading an id as a number.
+                items += (
+                    Item(id=f"i{secrets.token_hex(6)}", document=number, version=letter, system=system, line=n)
+                    for n in own
+                )
+            if len(items) >= 2 * segments:
+                break
+        plan = SamplePlan(source=version.source_hash or "", outputs={name: outputs[name] for name in both}, items=items)
+        sample = Sample(
+            test_set_id=version.test_set_id,
+            author=database.actor.name,
+            baseline=both[0],
+            candidate=both[1],
+            documents=items[-1].document,
+            segments=len(items) // 2,
+            plan=plan.model_dump(),
+        )
+        session.add(sample)
+        session.flush()
+        audit.record(session, owner, f"drew sample {sample.id} of {both[0]} and {both[1]} on {test_set}")
+        return _info(sample)
+
+
+def list_samples(database: Database, project: str, test_set: str, paging: Paging) -> SampleList:
+    with database.read() as session:
+        version = catalogue.test_set(session, catalogue.project(session, project), test_set)
+        query = select(Sample).filter_by(test_set_id=version.test_set_id).order_by(Sample.id)
+        rows, total = catalogue.page(session, query, paging.offset, paging.limit)
+        return SampleList(total=total, samples=[_info(row) for row in rows])
+
+
+def rating_sheet(database: Database, project: str, test_set: str, sample_id: int) -> Sheet:
+    with database.read() as session:
+        owner = catalogue.project(session, project)
+        plan = SamplePlan.model_validate(_find(session, catalogue.test_set(session, owner, test_set), sample_id).plan)
+        blobs = Blobs(session, owner.id)
+        if not blobs.has_all([plan.source, *plan.outputs.values()]):
+            raise Conflict(f"An output of sample {sample_id} has been deleted.")
+        source, outputs = blobs.lines(plan.source), {name: blobs.lines(key) for name, key in plan.outputs.items()}
+    header = ["item", "document", "version", "source", "translation", "score", "annotator"]
+    rows = [
+        [item.id, item.document, item.version, source[item.line - 1], outputs[item.system][item.line - 1], None, None]
+        for item in plan.items
+    ]
+    return Sheet(f"sample {sample_id}", header, rows)
+
+
+def add_ratings(
+    database: Database, project: str, test_set: str, protocol: Protocol, table: Table, *, overwrite: bool, dry_run: bool
+) -> TableReceipt:
+    """`table` has item ids in the place of segments, from any samples of the test set."""
+    with database.write(dry_run=dry_run) as session:
+        owner = catalogue.project(session, project, lock=True)
+        version = catalogue.test_set(session, owner, test_set)
+        current = _outputs(session, version)
+        stored = session.scalars(select(Sample.plan).filter_by(test_set_id=version.test_set_id))
+        items = {item.id: (item, plan) for plan in map(SamplePlan.model_validate, stored) for item in plan.items}
+        rows = []
+        for row in table.rows:
+            if row.segment not in items:
+                raise InvalidInput(
+                    f"{table.file}, line {row.line}: {quoted(row.segment)} is in no sample of {test_set}."
+                )
+            item, plan = items[row.segment]
+            if current.get(item.system) != plan.outputs[item.system]:
+                raise Conflict(f"The output of {quoted(item.system)} was replaced after its sample was drawn.")
+            rows.append(row._replace(system=item.system, segment=str(item.line)))
+        unblinded = Table(table.file, rows, "line", warnings=table.warnings)
+        return store_judgements(session, owner, version, protocol, unblinded, replace=overwrite).receipt(dry_run, [])
+
+
+def delete_sample(database: Database, project: str, test_set: str, sample_id: int) -> None:
+    """Ratings that have come back stay."""
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        session.delete(_find(session, catalogue.test_set(session, owner, test_set), sample_id))
+        audit.record(session, owner, f"deleted sample {sample_id}")
+
+
+def _find(session: Session, version: TestSetVersion, sample_id: int) -> Sample:
+    if found := session.scalar(select(Sample).filter_by(test_set_id=version.test_set_id, id=sample_id)):
+        return found
+    raise NotFound(f"{quoted(version.name)} has no sample {sample_id}.")
+
+
+def _info(sample: Sample) -> SampleInfo:
+    return SampleInfo.model_validate(sample, from_attributes=True)

@@ -1,0 +1,1 @@
+"""Projects, and what is uploaded to them: test sets, outputs, judgements, scores, suites and traffic."""

@@ -1,0 +1,61 @@
+"""What an export holds beside text and scores. Without it, a copy could ship what the original would not."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy.orm import Session
+
+from toship.errors import InvalidInput, NotFound, quoted
+from toship.formats.layouts.bundle import MANIFEST
+from toship.formats.records import LanguagePairData
+from toship.formats.suites import read_suite
+from toship.notices import Notice, notice
+from toship.results.policies import Rules
+from toship.services.uploads.suites import draw_suite, store_suite
+from toship.storage import catalogue
+from toship.storage.members import require_role
+from toship.storage.policies import find_policy, store_policy, stored_rules
+from toship.storage.tables import Project
+
+
+def restore_policy(session: Session, owner: Project, exported: Mapping[str, Any]) -> list[Notice]:
+    """Only into an empty project, by its admin: an import must not change the gate of one that is in use."""
+    try:
+        rules = Rules.model_validate(exported)
+    except ValidationError as error:
+        raise InvalidInput(f"{MANIFEST}, in the policy: {error.errors()[0]['msg']}.") from None
+    current = find_policy(session, owner)
+    is_empty = not (current.version or catalogue.test_sets(session, owner))
+    if is_empty and require_role(session, owner, "viewer") == "admin":
+        store_policy(session, owner, rules)
+    elif stored_rules(current) != stored_rules(rules):
+        message = f"This project keeps its policy, so verdicts may differ. The export's own is in {MANIFEST}."
+        return [notice("policy-differs", message)]
+    return []
+
+
+def restore_families(session: Session, owner: Project, families: Mapping[str, str]) -> None:
+    for name, system in catalogue.ensure_systems(session, owner, families).items():
+        system.family = system.family or families[name]
+
+
+def restore_suite(
+    session: Session, owner: Project, name: str, data: LanguagePairData, *, replace: bool
+) -> list[Notice]:
+    """After all test sets are stored, since a suite may draw on their sources."""
+    if not (data.suite and data.text):
+        return []
+    file = read_suite(data.suite)
+    try:
+        drawn = draw_suite(session, owner, file)
+    except (InvalidInput, NotFound):
+        drawn = None
+    if drawn and list(drawn.lines) == data.text.source.lines:
+        store_suite(session, owner, name, file, drawn, replace=replace, adopt=True)
+        return []
+    message = (
+        f"The suite {quoted(name)} comes as a plain test set and blocks no verdict: "
+        "a test set that it draws on is missing or has changed."
+    )
+    return [notice("suite-left-out", message)]

@@ -1,0 +1,27 @@
+"""What every deletion within a project has to do."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, quoted
+from toship.storage import audit
+from toship.storage.blobs import Blobs
+from toship.storage.tables import Project
+from toship.storage.team_tables import Review
+
+
+def finish_deletion(
+    session: Session, project: Project, what: str, *, test_set: str | None = None, system: str | None = None
+) -> None:
+    """Ends every deletion within a project: undoes it if a review rests on it, and else removes its remains."""
+    refuse_if_reviewed(session, project, test_set, system)
+    Blobs(session, project.id).delete_unused()
+    audit.record(session, project, f"deleted {what}")
+
+
+def refuse_if_reviewed(session: Session, project: Project, test_set: str | None, system: str | None) -> None:
+    for review in session.scalars(select(Review).filter_by(project_id=project.id).order_by(Review.id)):
+        if test_set in (None, *review.test_sets) and system in (None, review.baseline, review.candidate):
+            raise Conflict(
+                f"Review {review.id}, {quoted(review.title)}, rests on this. An admin can delete that first."
+            )

@@ -1,0 +1,152 @@
+"""Uploading, listing and deleting the scores of metrics that were computed elsewhere."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, InvalidInput, NotFound, quoted
+from toship.formats.records import Row, Table
+from toship.formats.segment_ids import resolve_segment_ids
+from toship.metrics import METRICS
+from toship.names import check_name
+from toship.notices import notice
+from toship.results.catalogue import ImportedMetric, ImportedMetricList, ScoreList, ScoreRow, TableReceipt
+from toship.services.paging import Paging
+from toship.services.uploads import row_sets
+from toship.services.uploads.deletions import finish_deletion
+from toship.services.uploads.judgements import unmatched_system_warnings
+from toship.storage import audit, catalogue
+from toship.storage.blobs import Blobs
+from toship.storage.database import Database
+from toship.storage.tables import Project, RowSet, ScoreSet, TestSet, TestSetVersion
+
+
+def add_scores(
+    database: Database,
+    project: str,
+    test_set: str,
+    metric: str,
+    table: Table,
+    *,
+    higher_is_better: bool | None = None,
+    replace: bool = False,
+    dry_run: bool = False,
+) -> TableReceipt:
+    with database.write(dry_run=dry_run) as session:
+        owner = catalogue.project(session, project, lock=True)
+        version = catalogue.test_set(session, owner, test_set)
+        merged = store_scores(session, owner, version, metric, table, higher_is_better, replace=replace)
+        warnings = unmatched_system_warnings(session, version, merged)
+        if merged.table.segment_ids == "line":
+            for system, rows in merged.rows.items():
+                if len(rows) < version.segments:
+                    message = f"{system} has scores for {len(rows):,} of the {version.segments:,} segments."
+                    warnings.append(notice("partial-coverage", message))
+        return merged.receipt(dry_run, warnings)
+
+
+def store_scores(
+    session: Session,
+    owner: Project,
+    version: TestSetVersion,
+    metric: str,
+    table: Table,
+    higher_is_better: bool | None = None,
+    *,
+    replace: bool,
+) -> row_sets.Merge:
+    """With no direction given, a metric keeps the one that it has in the project; a new one is higher-is-better."""
+    if check_name("metric", metric) in METRICS:
+        raise InvalidInput(f"{quoted(metric)} is a built-in metric's name. Choose another, such as my-{metric}.")
+    row_sets.refuse_repeats(resolve_segment_ids(table, version.segments))
+    blobs = Blobs(session, owner.id)
+    row_sets.refuse_misplaced(blobs, version, table)
+    mine = ScoreSet.test_set_id == version.test_set_id, ScoreSet.metric == metric
+    stored = {each.system.name: each for each in catalogue.current(session, ScoreSet, *mine)}
+    merged = row_sets.merge(blobs, list(stored.values()), table, version.segments, overwrite=replace)
+    direction = next((each.higher_is_better for each in stored.values()), True)
+    if stored and higher_is_better not in (None, direction):
+        if not replace:
+            better = "higher" if direction else "lower"
+            raise Conflict(f"{quoted(metric)} is stored as {better}-is-better. Set `replace=true` to turn it round.")
+        merged.rows = {name: row_sets.load_rows(blobs, each) for name, each in stored.items()} | merged.rows
+    elsewhere = _directions_elsewhere(session, owner, version, metric)
+    if higher_is_better is None and not stored and len(elsewhere) > 1:
+        raise InvalidInput(f"{quoted(metric)} runs both ways in this project's test sets. Set `higher_is_better`.")
+    if higher_is_better is None:
+        higher_is_better = direction if stored else False not in elsewhere
+    if elsewhere - {higher_is_better}:
+        message = f"{metric} is {'higher' if higher_is_better else 'lower'}-is-better here, but not on other test sets."
+        merged.table.warnings.append(notice("direction-differs", message))
+
+    def build(rows: list[Row]) -> ScoreSet:
+        mean = fmean(row.score for row in rows if row.score is not None)
+        return ScoreSet(metric=metric, higher_is_better=higher_is_better, mean=mean)
+
+    row_sets.store(session, owner, version, stored, merged, build)
+    if merged.rows:
+        audit.record(session, owner, f"uploaded {metric} scores on {version.name}: {merged.told}")
+    return merged
+
+
+def _directions_elsewhere(session: Session, owner: Project, version: TestSetVersion, metric: str) -> set[bool]:
+    others = select(TestSet.id).where(TestSet.project_id == owner.id, TestSet.id != version.test_set_id)
+    query = select(ScoreSet.higher_is_better).filter_by(metric=metric, is_current=True).distinct()
+    return set(session.scalars(query.where(ScoreSet.test_set_id.in_(others))))
+
+
+def list_metrics(database: Database, project: str, test_set: str, paging: Paging) -> ImportedMetricList:
+    with database.read() as session:
+        version = catalogue.test_set(session, catalogue.project(session, project), test_set)
+        by_metric = defaultdict(list)
+        for each in catalogue.current(session, ScoreSet, ScoreSet.test_set_id == version.test_set_id):
+            by_metric[each.metric].append(each)
+        metrics = [
+            ImportedMetric(
+                name=name, higher_is_better=sets[0].higher_is_better, segment_ids=sets[0].segment_ids, systems=len(sets)
+            )
+            for name, sets in sorted(by_metric.items())
+        ]
+        return ImportedMetricList(total=len(metrics), metrics=paging.of(metrics))
+
+
+def list_scores(
+    database: Database,
+    project: str,
+    test_set: str,
+    metric: str,
+    paging: Paging,
+    *,
+    system: str | None = None,
+    version: int | None = None,
+) -> ScoreList:
+    with database.read() as session:
+        owner = catalogue.project(session, project)
+        sets = row_sets.chosen_sets(_all_versions(session, owner, test_set, metric), system, version)
+        rows, total = row_sets.page_of_rows(Blobs(session, owner.id), sets, paging)
+        return ScoreList(
+            total=total, scores=[ScoreRow(system=r.system, segment=r.segment, score=r.score) for r in rows]
+        )
+
+
+def delete_scores(database: Database, project: str, test_set: str, metric: str, system: str | None) -> None:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        sets = _all_versions(session, owner, test_set, metric)
+        if not (ids := [each.id for each in sets if system in (None, each.system.name)]):
+            raise NotFound(f"{quoted(str(system))} has no {metric} scores on {quoted(test_set)}.")
+        session.execute(delete(ScoreSet).where(ScoreSet.id.in_(ids)))
+        finish_deletion(
+            session, owner, f"{metric} scores of {system or 'all'} on {test_set}", test_set=test_set, system=system
+        )
+
+
+def _all_versions(session: Session, owner: Project, test_set: str, metric: str) -> list[RowSet]:
+    mine = ScoreSet.test_set_id == catalogue.test_set(session, owner, test_set).test_set_id
+    if found := list(
+        session.scalars(catalogue.uploads_query(ScoreSet, mine, catalogue.named(ScoreSet.metric, metric)))
+    ):
+        return found
+    raise NotFound(f"Test set {quoted(test_set)} has no imported metric {quoted(metric)}.")

@@ -1,0 +1,174 @@
+"""Importing files in a known layout: every test set in them, or none."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from toship.errors import InvalidInput, NotFound, listed
+from toship.formats.archives import is_workbook, unpack
+from toship.formats.decoding import decode
+from toship.formats.layouts import JUDGEMENT_LAYOUTS, peek, read_layouts
+from toship.formats.layouts.base import Known, Reading
+from toship.formats.records import File, LanguagePairData, Protocol, Table
+from toship.metrics.base import Corpus
+from toship.notices import notice
+from toship.results.catalogue import Change, ImportedTestSet, ImportReceipt, PassedOver
+from toship.services.engine.scoring import start_scoring
+from toship.services.uploads.bundle import restore_families, restore_policy, restore_suite
+from toship.services.uploads.checks import output_warnings
+from toship.services.uploads.imported_scores import store_scores
+from toship.services.uploads.judgements import store_judgements, unmatched_system_warnings
+from toship.services.uploads.outputs import store_output, twins
+from toship.services.uploads.projects import ensure_project
+from toship.services.uploads.system_names import (
+    near_match_warnings,
+    near_matches,
+    parse_renames,
+    rekeyed,
+    renamed,
+    systems_on,
+)
+from toship.services.uploads.test_sets import TestSetUpload, get_test_set, store_test_set, stored_text
+from toship.storage import catalogue
+from toship.storage.blobs import Blobs
+from toship.storage.database import Database
+from toship.storage.tables import Project
+
+
+def import_files(
+    database: Database,
+    project: str,
+    name: str,
+    files: list[File],
+    *,
+    pairs: Collection[str] = (),
+    rename: Sequence[str] = (),
+    replace: bool = False,
+    dry_run: bool = False,
+) -> ImportReceipt:
+    reading = read_layouts(unpack(files), pairs, cache(lambda pair: _known(database, project, f"{name}.{pair}")))
+    _rename(reading.pairs.values(), rename)
+    named = {data.name or f"{name}.{pair}": data for pair, data in sorted(reading.pairs.items())}
+    receipt = ImportReceipt(
+        change="unchanged",
+        dry_run=dry_run,
+        warnings=reading.warnings,
+        test_sets=[],
+        passed_over=[PassedOver(file=file, reason=reason) for file, reason in sorted(reading.passed_over)],
+    )
+    with database.write(dry_run=dry_run) as session:
+        owner = ensure_project(session, project)
+        if reading.policy:
+            receipt.warnings += restore_policy(session, owner, reading.policy)
+        for test_set, data in named.items():
+            _store_pair(session, owner, test_set, data, receipt, replace)
+        for test_set, data in named.items():
+            receipt.warnings += restore_suite(session, owner, test_set, data, replace=replace)
+    receipt.change = _overall([test_set.change for test_set in receipt.test_sets])
+    receipt.warnings += near_match_warnings(receipt.near_matches)
+    # Outside the transaction, which holds up every other write.
+    for test_set, data in named.items():
+        if data.text:
+            corpus = Corpus(data.text.source.lines, [each.lines for each in data.text.references.values()])
+            for system, text in data.outputs.items():
+                receipt.warnings += output_warnings(f"On {test_set}, {system}", text, corpus, data.target_lang)
+    return receipt
+
+
+def read_campaign(
+    database: Database, project: str, test_set: str, file: File, encoding: str | None
+) -> tuple[Protocol, Table] | None:
+    """For judgements in a tool's own form, where reading them as a plain table would count what must not count."""
+    if is_workbook(file):
+        return None
+    file = File(file.name, decode(file, encoding).encode())
+    if not (layout := next((each for each in JUDGEMENT_LAYOUTS if each.claim(peek(file))), None)):
+        return None
+    info = get_test_set(database, project, test_set)
+    known = _known(database, project, test_set)
+    layout.read([file], reading := Reading([(info.source_lang, info.target_lang)], lambda _: known))
+    reasons = [reason for _, reason in reading.passed_over]
+    for protocol, table in (each for data in reading.pairs.values() for each in data.judgements.items()):
+        table.warnings.extend(notice("passed-over", f"{file.name}: passed over {reason}.") for reason in reasons)
+        return protocol, table
+    raise InvalidInput(f"{file.name} has no judgement for {info.language_pair}. Passed over: {listed(reasons)}.")
+
+
+def _known(database: Database, project: str, test_set: str) -> Known:
+    with database.read() as session, suppress(NotFound):
+        owner = catalogue.project(session, project)
+        version = catalogue.test_set(session, owner, test_set)
+        return Known(stored_text(Blobs(session, owner.id), version), systems_on(session, version.test_set_id))
+    return Known()
+
+
+def _rename(pairs: Collection[LanguagePairData], given: Sequence[str]) -> None:
+    if not given:
+        return
+    tables = [table for data in pairs for table in (*data.judgements.values(), *data.scores.values())]
+    present = {row.system for table in tables for row in table.rows} | {name for data in pairs for name in data.outputs}
+    renames = parse_renames(given, present)
+    for data in pairs:
+        outputs = {renames.get(name, name): text for name, text in data.outputs.items()}
+        if len(outputs) < len(data.outputs):
+            raise InvalidInput("`rename` gives two outputs the same name.")
+        data.outputs = outputs
+        data.translated, data.families = rekeyed(data.translated, renames), rekeyed(data.families, renames)
+        data.judgements = {protocol: renamed(table, renames) for protocol, table in data.judgements.items()}
+        data.scores = {metric: renamed(table, renames) for metric, table in data.scores.items()}
+
+
+def _store_pair(
+    session: Session, owner: Project, name: str, data: LanguagePairData, receipt: ImportReceipt, replace: bool
+) -> None:
+    changes: list[Change] = []
+    version = catalogue.find_test_set(session, owner, name)
+    # Scores imported later, without the text, join the test set that is there.
+    if version is None or data.text:
+        chosen: Any = version if version and not data.name else data  # only an export says more than the text
+        upload = TestSetUpload(data.source_lang, data.target_lang, data.text, chosen.role, chosen.tokeniser)
+        version, change, found = store_test_set(session, owner, name, upload, replace=replace)
+        changes.append(change)
+        receipt.warnings += found
+    else:
+        changes.append("unchanged")
+    receipt.near_matches |= near_matches(data.outputs, systems_on(session, version.test_set_id), typos=False)
+    for system, text in data.outputs.items():
+        output, change, found = store_output(session, owner, version, system, text, replace=replace)
+        output.source_hash = data.translated.get(system, output.source_hash)
+        changes.append(change)
+        receipt.warnings += found
+    receipt.warnings += twins(session, version, data.outputs)
+    merges = [store_judgements(session, owner, version, *each, replace=replace) for each in data.judgements.items()]
+    for merged in merges:
+        # WMT rates a few human translations that have no file, so only a total miss is worth a warning.
+        if data.outputs and data.outputs.keys().isdisjoint(row.system for row in merged.table.rows):
+            receipt.warnings += unmatched_system_warnings(session, version, merged)
+    for metric, table in data.scores.items():
+        direction = metric not in data.lower_is_better
+        merges.append(store_scores(session, owner, version, metric, table, direction, replace=replace))
+    for merged in merges:
+        changes.append(merged.change)
+        receipt.warnings += merged.table.warnings
+        receipt.near_matches |= merged.near_matches
+    if data.families:
+        restore_families(session, owner, data.families)
+    start_scoring(session, owner, version)
+    receipt.test_sets.append(
+        ImportedTestSet(
+            name=name,
+            change=_overall(changes),
+            segments=version.segments,
+            references=len(version.references),
+            outputs=len(data.outputs),
+            judgements=sum(not row.control for table in data.judgements.values() for row in table.rows),
+            metrics=list(data.scores),
+        )
+    )
+
+
+def _overall(changes: list[Change]) -> Change:
+    return changes[0] if len(set(changes)) == 1 else "updated"

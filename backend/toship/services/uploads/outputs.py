@@ -1,0 +1,142 @@
+"""Uploading, reading and deleting system outputs."""
+
+from collections.abc import Collection
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, InvalidInput, NotFound, quoted
+from toship.formats.records import Text
+from toship.formats.text import fit
+from toship.metrics.base import Corpus
+from toship.names import check_name
+from toship.notices import Notice, notice
+from toship.results.catalogue import Change, OutputInfo, OutputList, OutputReceipt
+from toship.services.engine.scoring import start_scoring
+from toship.services.paging import Paging
+from toship.services.uploads.checks import output_warnings, twin_warnings
+from toship.services.uploads.deletions import finish_deletion
+from toship.services.uploads.system_names import near_matches, systems_on
+from toship.services.uploads.test_sets import preview
+from toship.storage import audit, catalogue
+from toship.storage.blobs import Blobs, encode_lines
+from toship.storage.database import Database
+from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, System, TestSetVersion
+
+
+def put_output(
+    database: Database,
+    project: str,
+    test_set: str,
+    system: str,
+    text: Text,
+    *,
+    replace: bool = False,
+    dry_run: bool = False,
+) -> OutputReceipt:
+    with database.write(dry_run=dry_run) as session:
+        owner = catalogue.project(session, project, lock=True)
+        version = catalogue.test_set(session, owner, test_set)
+        others = systems_on(session, version.test_set_id)
+        output, change, warnings = store_output(session, owner, version, system, text, replace=replace)
+        start_scoring(session, owner, version, [output])
+        warnings += twins(session, version, [system])
+        for other in near_matches([system], others, typos=False).values():
+            warnings.append(
+                notice("near-match", f"{quoted(system)} is taken as a new system, but resembles {quoted(other)}.")
+            )
+        blobs, info, target_lang = Blobs(session, owner.id), _info(output), version.target_lang
+        corpus = Corpus(blobs.lines(version.source_hash or ""), list(map(blobs.lines, version.references.values())))
+    # Outside the transaction, which holds up every other write.
+    return OutputReceipt(
+        **dict(info),
+        segments=len(corpus.source),
+        change=change,
+        dry_run=dry_run,
+        warnings=output_warnings(system, text, corpus, target_lang) + warnings,
+        preview=preview(corpus.source, next(iter(corpus.references), None), text.lines),
+    )
+
+
+def twins(session: Session, version: TestSetVersion, systems: Collection[str]) -> list[Notice]:
+    outputs = catalogue.current(session, Output, Output.test_set_id == version.test_set_id)
+    return twin_warnings(version.name, {each.system.name: each.hash for each in outputs}, systems)
+
+
+def store_output(
+    session: Session, owner: Project, version: TestSetVersion, name: str, text: Text, *, replace: bool
+) -> tuple[Output, Change, list[Notice]]:
+    if not version.segments:
+        raise InvalidInput(f"Test set {quoted(version.name)} holds only scores. Give it a source before any output.")
+    text = fit(text, version.segments)
+    system = catalogue.ensure_systems(session, owner, [check_name("system", name)])[name]
+    key = Blobs(session, owner.id).put(encode_lines(text.lines))
+    earlier = session.scalar(select(Output).filter_by(test_set_id=version.test_set_id, system=system, is_current=True))
+    warnings: list[Notice] = []
+    if earlier and earlier.hash == key:
+        earlier.source_hash = version.source_hash or ""  # sending it again says that it suits the present source
+        return earlier, "unchanged", warnings
+    if earlier and not replace:
+        raise Conflict(
+            f"{quoted(name)} already has a different output on {quoted(version.name)}. "
+            f"Use another name, or set `replace=true` to store {text.file} as version {earlier.version + 1}."
+        )
+    scored = _row_sets(session, version, system)
+    for each in scored:
+        each.output_hash = each.output_hash or key
+    if any(each.output_hash != key for each in scored):
+        message = f"The human or imported scores of {name} were given to its earlier output. Replace or delete them."
+        warnings.append(notice("scores-predate-output", message))
+    audit.record(session, owner, f"{'replaced' if earlier else 'uploaded'} the output of {name} on {version.name}")
+    later = Output(test_set_id=version.test_set_id, system=system, hash=key, source_hash=version.source_hash)
+    return catalogue.supersede(session, earlier, later), "updated" if earlier else "created", warnings
+
+
+def _row_sets(session: Session, version: TestSetVersion, system: System) -> list[RowSet]:
+    mine = {"test_set_id": version.test_set_id, "system_id": system.id, "is_current": True}
+    return [
+        *session.scalars(select(JudgementSet).filter_by(**mine)),
+        *session.scalars(select(ScoreSet).filter_by(**mine)),
+    ]
+
+
+def list_outputs(
+    database: Database, project: str, test_set: str, paging: Paging, *, all_versions: bool = False
+) -> OutputList:
+    with database.read() as session:
+        version = catalogue.test_set(session, catalogue.project(session, project), test_set)
+        query = catalogue.uploads_query(Output, Output.test_set_id == version.test_set_id)
+        query = query if all_versions else query.where(Output.is_current)
+        rows, total = catalogue.page(session, query, paging.offset, paging.limit)
+        return OutputList(total=total, outputs=[_info(row) for row in rows])
+
+
+def read_output(database: Database, project: str, test_set: str, system: str, version: int | None = None) -> bytes:
+    with database.read() as session:
+        owner = catalogue.project(session, project)
+        versions = _versions(session, owner, test_set, system)
+        if version is not None and version > len(versions):
+            raise NotFound(f"The output of {quoted(system)} has no version {version}; its latest is {len(versions)}.")
+        return Blobs(session, owner.id).get(versions[version - 1 if version else -1].hash)
+
+
+def delete_output(database: Database, project: str, test_set: str, system: str) -> None:
+    """With all its versions."""
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        versions = _versions(session, owner, test_set, system)
+        for each in _row_sets(session, catalogue.test_set(session, owner, test_set), versions[-1].system):
+            each.was_outdated = each.output_hash not in (None, versions[-1].hash)
+        session.execute(delete(Output).where(Output.id.in_([output.id for output in versions])))
+        finish_deletion(session, owner, f"the output of {system} on {test_set}", test_set=test_set, system=system)
+
+
+def _versions(session: Session, owner: Project, test_set: str, system: str) -> list[Output]:
+    mine = Output.test_set_id == catalogue.test_set(session, owner, test_set).test_set_id
+    if found := list(session.scalars(catalogue.uploads_query(Output, mine, catalogue.named(System.name, system)))):
+        return sorted(found, key=lambda output: output.version)
+    raise NotFound(f"{quoted(system)} has no output on {quoted(test_set)}.")
+
+
+def _info(output: Output) -> OutputInfo:
+    return OutputInfo(system=output.system.name, version=output.version, hash=output.hash, created_at=output.created_at)

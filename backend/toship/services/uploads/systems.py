@@ -1,0 +1,54 @@
+"""Describing, listing and deleting systems."""
+
+import json
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from toship import limits
+from toship.errors import TooLarge
+from toship.names import check_name
+from toship.results.catalogue import SystemInfo, SystemList
+from toship.services.paging import Paging
+from toship.services.uploads.deletions import finish_deletion
+from toship.storage import audit, catalogue
+from toship.storage.database import Database
+from toship.storage.tables import System
+
+
+def put_system(database: Database, project: str, name: str, fields: dict[str, Any]) -> SystemInfo:
+    """Sets the given ones of `family`, `description` and `meta`."""
+    meta = json.dumps(fields.get("meta"), ensure_ascii=False, separators=(",", ":"))
+    if len(meta.encode()) > limits.META_BYTES:
+        raise TooLarge(f"`meta` is larger than the limit of {limits.META_BYTES >> 10} KiB, as JSON.")
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        system = catalogue.ensure_systems(session, owner, [check_name("system", name)])[name]
+        for field, value in fields.items():
+            setattr(system, field, value)
+        audit.record(session, owner, f"described the system {name}")
+        return _info(system)
+
+
+def get_system(database: Database, project: str, name: str) -> SystemInfo:
+    with database.read() as session:
+        return _info(catalogue.system(session, catalogue.project(session, project), name))
+
+
+def list_systems(database: Database, project: str, paging: Paging) -> SystemList:
+    with database.read() as session:
+        query = select(System).where(System.project_id == catalogue.project(session, project).id).order_by(System.name)
+        rows, total = catalogue.page(session, query, paging.offset, paging.limit)
+        return SystemList(total=total, systems=[_info(row) for row in rows])
+
+
+def delete_system(database: Database, project: str, name: str) -> None:
+    """With its outputs, judgements and imported scores."""
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        session.execute(delete(System).where(System.id == catalogue.system(session, owner, name).id))
+        finish_deletion(session, owner, f"the system {name}", system=name)
+
+
+def _info(system: System) -> SystemInfo:
+    return SystemInfo.model_validate(system, from_attributes=True)

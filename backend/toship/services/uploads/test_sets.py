@@ -1,0 +1,233 @@
+"""Uploading, reading and deleting test sets."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from toship import limits
+from toship.errors import Conflict, NotFound, TooLarge, listed, quoted
+from toship.formats.records import Documents, TestSetText, Text
+from toship.languages import language, pair_name
+from toship.metrics.tokenisers import Tokeniser, tokeniser_for
+from toship.names import check_name
+from toship.notices import Notice, notice
+from toship.results.catalogue import (
+    Change,
+    ReferenceInfo,
+    Role,
+    SegmentPreview,
+    TestSetInfo,
+    TestSetList,
+    TestSetReceipt,
+)
+from toship.services.engine.scoring import start_scoring
+from toship.services.paging import Paging
+from toship.services.uploads.checks import text_warnings
+from toship.services.uploads.deletions import finish_deletion
+from toship.storage import audit, catalogue
+from toship.storage.blobs import Blobs, encode_columns, encode_lines
+from toship.storage.database import Database
+from toship.storage.tables import JudgementSet, Output, Project, ScoreSet, TestSet, TestSetVersion
+
+_PARTS = {
+    "source_lang": "source language",
+    "target_lang": "target language",
+    "role": "role",
+    "tokeniser": "tokeniser",
+    "source_hash": "source",
+    "reference_hashes": "references",
+    "documents_hash": "documents",
+}
+
+
+@dataclass(frozen=True)
+class TestSetUpload:
+    source_lang: str
+    target_lang: str
+    text: TestSetText | None = None
+    role: Role = "gate"
+    tokeniser: Tokeniser | None = None
+
+
+def check_reference_count(count: int) -> None:
+    if count > limits.REFERENCES:
+        raise TooLarge(f"The test set has more than the limit of {limits.REFERENCES} references.")
+
+
+def put_test_set(
+    database: Database, project: str, name: str, upload: TestSetUpload, *, replace: bool = False, dry_run: bool = False
+) -> TestSetReceipt:
+    with database.write(dry_run=dry_run) as session:
+        owner = catalogue.project(session, project, lock=True)
+        version, change, warnings = store_test_set(session, owner, name, upload, replace=replace)
+        start_scoring(session, owner, version)
+        text = upload.text
+        reference = next((reference.lines for reference in text.references.values()), None) if text else None
+        return TestSetReceipt(
+            **dict(describe(version)),
+            change=change,
+            dry_run=dry_run,
+            warnings=warnings,
+            preview=preview(text.source.lines, reference) if text else [],
+        )
+
+
+def store_test_set(
+    session: Session, owner: Project, name: str, upload: TestSetUpload, *, replace: bool, of_suite: bool = False
+) -> tuple[TestSetVersion, Change, list[Notice]]:
+    check_reference_count(len(upload.text.references) if upload.text else 0)
+    earlier = catalogue.find_test_set(session, owner, check_name("test set", name))
+    later = TestSetVersion(**_columns(Blobs(session, owner.id), upload))
+    warnings = text_warnings(upload.text) if upload.text else []
+    if earlier is None:
+        later.test_set = TestSet(project_id=owner.id, name=name)
+        audit.record(session, owner, f"uploaded the test set {name}")
+        return catalogue.supersede(session, None, later), "created", warnings
+    differing = [label for column, label in _PARTS.items() if getattr(earlier, column) != getattr(later, column)]
+    if not differing:
+        return earlier, "unchanged", warnings
+    if not of_suite and name in catalogue.suites(session, owner):
+        raise Conflict(
+            f"Test set {quoted(name)} belongs to the suite of that name. Upload the suite anew to change it."
+        )
+    if not replace:
+        raise Conflict(
+            f"Test set {quoted(name)} exists, and differs in its {listed(differing)}. "
+            "Use another name, or set `replace=true` to store a new version."
+        )
+    if "source" in differing and _has_aligned_uploads(session, earlier):
+        if later.segments != earlier.segments:
+            raise Conflict(
+                f"Test set {quoted(name)} has outputs or scores for its {earlier.segments} lines, which would not fit "
+                f"{later.segments}. Use another name, or delete the test set first."
+            )
+        message = "The source has changed. The outputs and scores that are stored were made for the earlier one."
+        warnings.append(notice("source-changed", message))
+    _keep_what_scores_were_made_on(session, earlier)
+    later.test_set = earlier.test_set
+    audit.record(session, owner, f"replaced the {listed(differing)} of {name}")
+    return catalogue.supersede(session, earlier, later), "updated", warnings
+
+
+def _keep_what_scores_were_made_on(session: Session, earlier: TestSetVersion) -> None:
+    for table in (JudgementSet, ScoreSet):
+        for each in catalogue.current(session, table, table.test_set_id == earlier.test_set_id):
+            if earlier.source_hash and not each.made_on:
+                each.made_on = [earlier.source_hash, *earlier.references.values()]
+
+
+def _columns(blobs: Blobs, upload: TestSetUpload) -> dict[str, Any]:
+    text = upload.text
+    documents = text.documents if text else None
+    references = text.references if text else {}
+    domains = documents.domain if documents and documents.domain else []
+    authentic = documents.authentic(upload.source_lang) if documents else None
+    return {
+        "source_lang": language(upload.source_lang).tag,
+        "target_lang": language(upload.target_lang).tag,
+        "role": upload.role,
+        "tokeniser": upload.tokeniser,
+        "segments": len(text.source.lines) if text else 0,
+        "source_hash": blobs.put(encode_lines(text.source.lines)) if text else None,
+        "reference_hashes": [[name, blobs.put(encode_lines(each.lines))] for name, each in references.items()],
+        "documents_hash": blobs.put(encode_columns(asdict(documents))) if documents else None,
+        "documents": len(set(documents.identities())) if documents else 0,
+        "domains": sorted(set(domains)),
+        "authentic": None if authentic is None else sum(authentic),
+    }
+
+
+def _has_aligned_uploads(session: Session, version: TestSetVersion) -> bool:
+    queries = [select(Output.id).where(Output.test_set_id == version.test_set_id)]
+    for table in (JudgementSet, ScoreSet):
+        mine = table.test_set_id == version.test_set_id
+        queries.append(select(table.id).where(mine, table.is_current, table.segment_ids == "line"))
+    return any(session.scalar(query.limit(1)) for query in queries)
+
+
+def stored_text(blobs: Blobs, version: TestSetVersion) -> TestSetText | None:
+    if version.source_hash is None:
+        return None
+    references = {name: Text(f"reference {name}", blobs.lines(key)) for name, key in version.references.items()}
+    documents = Documents(**blobs.columns(version.documents_hash)) if version.documents_hash else None
+    return TestSetText(Text(f"the test set {version.name}", blobs.lines(version.source_hash)), references, documents)
+
+
+def preview(
+    source: Sequence[str], reference: Sequence[str] | None, output: Sequence[str] | None = None
+) -> list[SegmentPreview]:
+    """A shifted file looks right at its start, so the end is shown too."""
+    shown = sorted({*range(min(3, len(source))), *range(max(0, len(source) - 2), len(source))})
+    return [
+        SegmentPreview(
+            line=index + 1,
+            source=source[index],
+            reference=reference[index] if reference else None,
+            output=output[index] if output else None,
+        )
+        for index in shown
+    ]
+
+
+def get_test_set(database: Database, project: str, name: str, version: int | None = None) -> TestSetInfo:
+    with database.read() as session:
+        return describe(_version(session, catalogue.project(session, project), name, version))
+
+
+def list_test_sets(database: Database, project: str, paging: Paging) -> TestSetList:
+    with database.read() as session:
+        query = catalogue.test_sets_query(catalogue.project(session, project))
+        rows, total = catalogue.page(session, query, paging.offset, paging.limit)
+        return TestSetList(total=total, test_sets=[describe(row) for row in rows])
+
+
+def read_text(
+    database: Database, project: str, name: str, *, reference: str | None = None, version: int | None = None
+) -> bytes:
+    """The source, or else the named reference."""
+    with database.read() as session:
+        owner = catalogue.project(session, project)
+        found = _version(session, owner, name, version)
+        key = found.source_hash if reference is None else found.references.get(reference)
+        if key is None:
+            wanted = "source: it holds only scores" if reference is None else f"reference {quoted(reference)}"
+            raise NotFound(f"Test set {quoted(name)} has no {wanted}.")
+        return Blobs(session, owner.id).get(key)
+
+
+def delete_test_set(database: Database, project: str, name: str) -> None:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        session.execute(delete(TestSet).where(TestSet.id == catalogue.test_set(session, owner, name).test_set_id))
+        finish_deletion(session, owner, f"the test set {name}", test_set=name)
+
+
+def _version(session: Session, owner: Project, name: str, number: int | None) -> TestSetVersion:
+    current = catalogue.test_set(session, owner, name)
+    if number is None:
+        return current
+    query = select(TestSetVersion).filter_by(test_set_id=current.test_set_id, version=number)
+    if found := session.scalar(query):
+        return found
+    raise NotFound(f"Test set {quoted(name)} has no version {number}; its latest is {current.version}.")
+
+
+def describe(version: TestSetVersion) -> TestSetInfo:
+    return TestSetInfo(
+        name=version.name,
+        version=version.version,
+        source_lang=version.source_lang,
+        target_lang=version.target_lang,
+        language_pair=pair_name(version.source_lang, version.target_lang),
+        role=version.role,
+        tokeniser=version.tokeniser or tokeniser_for(version.target_lang),
+        segments=version.segments,
+        source_hash=version.source_hash,
+        references=[ReferenceInfo(name=name, hash=key) for name, key in version.references.items()],
+        documents=version.documents,
+        domains=version.domains,
+        created_at=version.created_at,
+    )

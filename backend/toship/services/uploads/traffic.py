@@ -1,0 +1,66 @@
+"""Samples of production text, which test sets are held against."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from toship.errors import Conflict, NotFound, quoted
+from toship.formats.records import Text
+from toship.languages import language
+from toship.names import check_name
+from toship.results.catalogue import Change
+from toship.results.traffic import TrafficInfo, TrafficList, TrafficReceipt
+from toship.services.paging import Paging
+from toship.storage import audit, catalogue
+from toship.storage.blobs import Blobs, encode_lines
+from toship.storage.database import Database
+from toship.storage.tables import Project, Traffic
+
+
+def samples_of(session: Session, owner: Project) -> list[Traffic]:
+    return sorted(session.scalars(select(Traffic).filter_by(project_id=owner.id)), key=lambda sample: sample.name)
+
+
+def _find(session: Session, owner: Project, name: str) -> Traffic | None:
+    return next((sample for sample in samples_of(session, owner) if sample.name == name), None)
+
+
+def _forget(session: Session, owner: Project) -> None:
+    """Production text may be confidential, so no earlier version or analysis of it is kept."""
+    session.flush()
+    Blobs(session, owner.id).delete_unused()
+
+
+def put_traffic(
+    database: Database, project: str, name: str, lang: str, text: Text, *, replace: bool = False, dry_run: bool = False
+) -> TrafficReceipt:
+    info = TrafficInfo(name=check_name("sample", name), lang=language(lang).tag, segments=len(text.lines))
+    with database.write(dry_run=dry_run) as session:
+        owner = catalogue.project(session, project, lock=True)
+        earlier, key = _find(session, owner, name), Blobs(session, owner.id).put(encode_lines(text.lines))
+        same = earlier and (earlier.hash, earlier.lang) == (key, info.lang)
+        change: Change = "unchanged" if same else "updated" if earlier else "created"
+        if change == "updated" and not replace:
+            raise Conflict(f"The sample {quoted(name)} exists, and differs. Use another name, or set `replace=true`.")
+        if not same:
+            session.merge(Traffic(**dict(info), project_id=owner.id, hash=key))
+            audit.record(session, owner, f"uploaded the traffic sample {name}")
+        if change == "updated":
+            _forget(session, owner)
+        return TrafficReceipt(**dict(info), change=change, dry_run=dry_run, warnings=[])
+
+
+def list_traffic(database: Database, project: str, paging: Paging) -> TrafficList:
+    with database.read() as session:
+        every = samples_of(session, catalogue.project(session, project))
+        shown = [TrafficInfo.model_validate(each, from_attributes=True) for each in paging.of(every)]
+        return TrafficList(total=len(every), traffic=shown)
+
+
+def delete_traffic(database: Database, project: str, name: str) -> None:
+    with database.write() as session:
+        owner = catalogue.project(session, project, lock=True)
+        if (sample := _find(session, owner, name)) is None:
+            raise NotFound(f"Project {quoted(project)} has no traffic sample {quoted(name)}.")
+        session.delete(sample)
+        _forget(session, owner)
+        audit.record(session, owner, f"deleted the traffic sample {name}")

@@ -1,0 +1,30 @@
+"""Finds the caller's role in a project."""
+
+from typing import get_args
+
+from sqlalchemy.orm import Session
+
+from toship.errors import Forbidden, quoted
+from toship.results.accounts import MemberRole
+from toship.storage import audit
+from toship.storage.tables import Project
+from toship.storage.team_tables import Member
+
+ROLES: tuple[MemberRole, ...] = get_args(MemberRole)
+
+
+def _role(session: Session, project: Project) -> MemberRole | None:
+    actor = audit.actor_of(session)
+    if actor.is_admin:
+        return "admin"
+    member = session.get(Member, (project.id, actor.user_id))
+    return next((role for role in ROLES if member and member.role == role), None)
+
+
+def require_role(session: Session, project: Project, needed: MemberRole) -> MemberRole:
+    role = _role(session, project)
+    if role is None:
+        raise Forbidden(f"You are not a member of {quoted(project.name)}. One of its admins can add you.")
+    if ROLES.index(role) < ROLES.index(needed):
+        raise Forbidden(f"This takes the role {needed} in {quoted(project.name)}, and yours is {role}.")
+    return role

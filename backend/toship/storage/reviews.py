@@ -1,0 +1,14 @@
+"""Finds a project's reviews."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from toship.errors import NotFound
+from toship.storage.tables import Project
+from toship.storage.team_tables import Review
+
+
+def find_review(session: Session, project: Project, review_id: int) -> Review:
+    if found := session.scalar(select(Review).filter_by(project_id=project.id, id=review_id)):
+        return found
+    raise NotFound(f"There is no review {review_id} in this project.")
