@@ -44,10 +44,35 @@ def test_folders_of_one_name_are_both_imported(one_api, tmp_path):
     assert "gzip aside" in toship("import", folders[0], "--project", one_api.project, url=one_api.url).stderr
 
 
-def test_one_bad_file_stops_the_whole_import(api, folder):
+def test_one_bad_file_costs_a_warning_and_nothing_else(api, folder):
     (folder / "txt/test.nl-en.hyp.Sys.en").write_bytes(text(OUTPUT[:3]))
-    done = toship("import", folder, "--project", "never", "--url", api.url)
-    assert (done.returncode, "test.nl-en.hyp.Sys.en has 3 lines" in done.stderr) == (2, True)
+    done = toship("import", folder, "--project", api.project, "--url", api.url)
+    assert (done.returncode, "Warning: campaign/txt/test.nl-en.hyp.Sys.en has 3 lines" in done.stderr) == (0, True)
+    assert [api.get(f"/test-sets/campaign.{pair}/outputs")["total"] for pair in ("de-en", "nl-en")] == [1, 0]
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can open any file")
+def test_a_file_that_cannot_be_opened_costs_a_warning(one_api, folder):
+    (folder / "txt/test.de-en.ref.B.en").chmod(0)
+    done = toship("import", folder, "--project", one_api.project, url=one_api.url)
+    assert (done.returncode, "Permission denied" in done.stderr, "reference is left out" in done.stderr) == (
+        0,
+        True,
+        True,
+    )
+
+
+def test_a_file_whose_name_is_not_utf8_is_imported_with_a_warning(one_api, folder):
+    (folder / "txt" / os.fsdecode(b"test.de-en.hyp.Caf\xe9.en")).write_bytes(text(OUTPUT))
+    done = toship("import", folder, "--project", one_api.project, url=one_api.url)
+    assert (done.returncode, "is not valid UTF-8" in done.stderr) == (0, True)
+    assert one_api.get("/test-sets/campaign.de-en/outputs")["total"] == 2
+
+
+def test_a_bad_file_by_itself_is_refused(api, tmp_path):
+    (file := tmp_path / "t.de-en.xml").write_text("<dataset><doc>")
+    done = toship("import", file, "--project", "never", "--url", api.url)
+    assert (done.returncode, "t.de-en.xml, line 1: bad XML" in done.stderr) == (2, True)
     Api(api.url, "never").refused(404, "GET", "")
 
 

@@ -1,4 +1,4 @@
-"""Packs the files of a known layout into one zip and sends it, so that an import is all or nothing."""
+"""Packs the files of a known layout into one zip and sends it, so that an import is one transaction."""
 
 import io
 import os
@@ -21,20 +21,25 @@ from toship.formats.decoding import gunzip
 from toship.formats.layouts import select
 from toship.formats.layouts.base import PEEK_BYTES, Peek
 from toship.formats.records import File
+from toship.notices import Notice, notice
 
 _CHUNK = 2**18
+_PIPED_WIDTH = 300
 
 
 def send(
     client: Client, project: str, paths: Sequence[Path], name: str | None, pairs: Sequence[str], flags: dict[str, Any]
 ) -> None:
-    found = _gathered(paths)
-    selection = select((Peek(name, partial(_read, source, PEEK_BYTES)) for name, source in found.items()), pairs)
+    sources = _gathered(paths)
+    warnings = _blank_unreadable(sources, paths)
+    selection = select((Peek(name, partial(_read, source, PEEK_BYTES)) for name, source in sources.items()), pairs)
+    warnings += [_name_warning(name) for name in selection.claimed if "\ufffd" in name]
+    reporting.warn(each.model_dump() for each in warnings)
     archive = io.BytesIO()
     with reporting.progress_bars() as bars:
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packing:
             for relative in bars.track(selection.claimed, description="Packing"):
-                packing.writestr(relative, _read(found[relative]))
+                packing.writestr(relative, _read(sources[relative]))
         content = archive.getvalue()
 
         def chunks() -> Iterator[bytes]:
@@ -54,13 +59,35 @@ def _gathered(paths: Sequence[Path]) -> dict[str, Path | bytes]:
     listings = [list(_files(path)) for path in {path.resolve(): path for path in paths}.values()]
     names = [{name for name, _ in listing} for listing in listings]
     is_numbered = sum(map(len, names)) > len(set().union(*names))
-    found: dict[str, Path | bytes] = {}
+    sources: dict[str, Path | bytes] = {}
     for number, listing in enumerate(listings, 1):
         for name, source in listing:
-            first = found.setdefault(f"{number}/{name}" if is_numbered else name, source)
+            # A zip cannot hold a name that is not valid Unicode.
+            name = os.fsencode(name).decode(errors="replace")
+            first = sources.setdefault(f"{number}/{name}" if is_numbered else name, source)
             if first is not source and _content(name, first) != _content(name, source):
                 raise Refusal(f"Two files are named {name}, gzip aside, and differ. Remove one.")
-    return found
+    return sources
+
+
+def _blank_unreadable(sources: dict[str, Path | bytes], given: Sequence[Path]) -> list[Notice]:
+    """Treats each file in a folder that cannot be opened as empty, so that the server says what depends on it."""
+    warnings = []
+    for name, source in sources.items():
+        try:
+            _read(source, 1)
+        except Refusal as error:
+            if source in given:
+                raise
+            sources[name] = b""
+            warnings.append(
+                notice("file-left-out", f"{error} It is taken as empty, so results may lack what it holds.")
+            )
+    return warnings
+
+
+def _name_warning(name: str) -> Notice:
+    return notice("file-name", f"The name of {name} is not valid UTF-8, and is read as shown here.")
 
 
 def _content(name: str, source: Path | bytes) -> bytes:
@@ -95,6 +122,9 @@ def _report(receipt: dict[str, Any], passed_over: Sequence[tuple[str, str]]) -> 
     for made in receipt["test_sets"]:
         cells = [f"{made[key]:,}" for key in counts.values()]
         table.add_row(Text(made["name"]), *cells, str(len(made["metrics"])), made["change"])
+    if not reporting.output.is_terminal:
+        # Rich assumes 80 columns for a pipe or a log, which would break long names across lines.
+        reporting.output.width = _PIPED_WIDTH
     reporting.output.print(table)
     by_reason = defaultdict(list)
     for file, reason in passed_over:

@@ -1,10 +1,12 @@
 """Zip archives, read in memory: no member is ever written to disk."""
 
+import gzip
 import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection
+from contextlib import suppress
 
 from toship import limits
 from toship.errors import InvalidInput, TooLarge, quoted
@@ -15,19 +17,40 @@ _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
-def unpack(files: Iterable[File]) -> list[File]:
-    """Replaces each zip by its members and each gzip by its content, all within one limit."""
+def unpack(files: Collection[File]) -> list[File]:
+    """Replaces each zip by its members and each gzip by its content, all within one limit.
+
+    A damaged gzip file or workbook among several files stays as it is. Its reader then meets the fault, and knows
+    what else depends on the file.
+    """
     unpacked: list[File] = []
     room = limits.UNPACKED_BYTES
     for file in files:
-        is_archive = file.content.startswith(_ZIP) and not is_workbook(file)
-        for member in _members(file, limits.UNPACKED_FILES - len(unpacked), room) if is_archive else [file]:
-            content = gunzip(member, room)
-            room -= unpacked_size(member) if is_workbook(member) else len(content)
+        is_named_as_workbook = len(files) > 1 and file.name.lower().endswith((".xlsx", ".xlsm"))
+        is_archive = file.content.startswith(_ZIP) and not is_named_as_workbook and not is_workbook(file)
+        members = _members(file, limits.UNPACKED_FILES - len(unpacked), room) if is_archive else [file]
+        for member in members:
+            try:
+                content = gunzip(member, room)
+                room -= unpacked_size(member) if is_workbook(member) else len(content)
+            except InvalidInput:
+                if len(files) == len(members) == 1:
+                    raise
+                content = member.content
+                room -= _size_before_damage(member)
             if room < 0:
                 raise _too_large(file.name)
             unpacked.append(File(member.name.removesuffix(".gz"), content))
     return unpacked
+
+
+def _size_before_damage(file: File) -> int:
+    """Measures what a damaged gzip file unpacks to, or many such files could cost unlimited work."""
+    size = 0
+    with suppress(*_DAMAGED), gzip.GzipFile(fileobj=io.BytesIO(file.content)) as stream:
+        while chunk := stream.read1():
+            size += len(chunk)
+    return size
 
 
 def is_workbook(file: File) -> bool:
@@ -57,15 +80,15 @@ def _members(file: File, most: int, room: int) -> list[File]:
                 raise TooLarge(f"{file.name} holds more than the limit of {limits.UNPACKED_FILES:,} files.")
             if sum(member.file_size for member in members) > room:
                 raise _too_large(file.name)
-            found = [
+            contents = [
                 File(each.filename.replace("\\", "/"), archive.open(each).read(each.file_size)) for each in members
             ]
     except _DAMAGED as error:
         raise InvalidInput(f"{file.name} is a zip archive that cannot be read: {error}.") from None
-    for member in found:
+    for member in contents:
         if member.name.startswith("/") or ".." in member.name.split("/"):
             raise InvalidInput(f"{file.name} holds {quoted(member.name)}, a path that leads out of the archive.")
-    return found
+    return contents
 
 
 def _too_large(name: str) -> TooLarge:

@@ -1,6 +1,6 @@
 """A test set's files, checked against each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from string import ascii_uppercase
 
@@ -19,16 +19,20 @@ def read_test_set(
 ) -> TestSetText:
     original = read_text(source, encoding)
     translations = {check_name("reference", name): read_text(file, encoding) for name, file in references.items()}
-    # Blank lines at the source's end are segments only as far as every reference has lines for them.
-    filled = last_filled_line(original)
-    if not filled:
-        raise InvalidInput(f"{source.name} has only blank lines.")
-    segments = max(filled, min(len(text.lines) for text in (original, *translations.values())))
+    segments = count_segments(original, translations.values())
     return TestSetText(
         fit(original, segments),
         {name: fit(text, segments, "the source") for name, text in translations.items()},
         read_documents(read_text(documents, encoding), segments) if documents else None,
     )
+
+
+def count_segments(source: Text, references: Iterable[Text]) -> int:
+    """Blank lines at the source's end are segments only as far as every reference has lines for them."""
+    filled = last_filled_line(source)
+    if not filled:
+        raise InvalidInput(f"{source.file} has only blank lines.")
+    return max(filled, min(len(text.lines) for text in (source, *references)))
 
 
 def default_reference_names(count: int) -> list[str]:

@@ -1,11 +1,12 @@
 """Files as public collections and translation tools lay them out."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
-from toship.errors import InvalidInput, listed
+from toship.errors import InvalidInput, listed, quoted
 from toship.formats.layouts.appraise import Appraise
-from toship.formats.layouts.base import PEEK_BYTES, Claim, Known, Layout, Peek, Reading, basename
+from toship.formats.layouts.base import PEEK_BYTES, WITHOUT_RATINGS, Claim, Known, Layout, Peek, Reading, basename
 from toship.formats.layouts.bitext import Tmx, Xliff
 from toship.formats.layouts.bundle import Bundle
 from toship.formats.layouts.comet_score import CometScore
@@ -17,8 +18,12 @@ from toship.formats.layouts.wmt_folders import WmtFolders
 from toship.formats.layouts.wmt_published import WmtPublished
 from toship.formats.layouts.wmt_text import WmtText
 from toship.formats.layouts.wmt_xml import WmtXml
-from toship.formats.records import File
+from toship.formats.records import File, Table
+from toship.formats.table_context import check_languages
 from toship.languages import pair_name, pairs_match, split_pair
+from toship.metrics import METRICS
+from toship.names import check_name
+from toship.notices import notice
 
 JUDGEMENT_LAYOUTS: tuple[Layout, ...] = (Mqm(), WmtDa(), Appraise())
 # In the order of reading. The loosest form claims last, but is read with the other text.
@@ -32,6 +37,7 @@ LAYOUTS = (*_TEXT, _SPREADSHEET, *_SCORES)
 class Selection:
     claimed: dict[str, Layout] = field(default_factory=dict)
     passed_over: list[tuple[str, str]] = field(default_factory=list)
+    pairs: dict[str, str | None] = field(default_factory=dict)  # of each claimed file, where its name tells
 
 
 def peek(file: File) -> Peek:
@@ -41,13 +47,9 @@ def peek(file: File) -> Peek:
 def select(files: Iterable[Peek], pairs: Collection[str] = ()) -> Selection:
     """Which files belong to a known layout and, if `pairs` are given, may belong to one of them."""
     selection, asked = Selection(), [split_pair(pair) for pair in pairs]
-    claims: dict[str, tuple[Layout, Claim]] = {}
-    for file in sorted(files, key=lambda file: file.path):
-        found = ((layout, claim) for layout in (*_TEXT, *_SCORES, _SPREADSHEET) if (claim := layout.claim(file)))
-        if not file.name.startswith(("._", "~$")) and (first := next(found, None)):  # macOS's and Office's by-products
-            claims[file.path] = first
-        else:
-            selection.passed_over.append((file.path, "not part of a known layout"))
+    by_path = {file.path: file for file in sorted(files, key=lambda file: file.path)}
+    claims = _claims(by_path.values())
+    selection.passed_over = [(path, "not part of a known layout") for path in by_path if path not in claims]
     if not claims:
         raise InvalidInput(f"No file is in a known layout ({listed((layout.name for layout in LAYOUTS), 20)}).")
     provided = {(pair, what) for _, claim in claims.values() for what in claim.provides for pair in (claim.pair, None)}
@@ -57,36 +59,105 @@ def select(files: Iterable[Peek], pairs: Collection[str] = ()) -> Selection:
         elif better := next((what for what in claim.yields_to if (claim.pair, what) in provided), None):
             selection.passed_over.append((path, f"{better} are used instead"))
         else:
-            selection.claimed[path] = layout
+            selection.claimed[path], selection.pairs[path] = layout, claim.pair
     if not selection.claimed:
         raise _no_files(pairs, {claim.pair for _, claim in claims.values() if claim.pair})
     return selection
 
 
+def _claims(files: Collection[Peek]) -> dict[str, tuple[Layout, Claim]]:
+    claims = {file.path: claim for file in files if (claim := _first_claim(file))}
+    # A wave that is damaged beyond recognition is known by its siblings. Passed over, it would change means unseen.
+    waves = {_without_numbers(path): each for path, each in claims.items() if each[0].comes_in_waves}
+    return {
+        file.path: each for file in files if (each := claims.get(file.path, waves.get(_without_numbers(file.path))))
+    }
+
+
+def _first_claim(file: Peek) -> tuple[Layout, Claim] | None:
+    if file.name.startswith(("._", "~$")):  # macOS's and Office's by-products
+        return None
+    return next(((layout, claim) for layout in (*_TEXT, *_SCORES, _SPREADSHEET) if (claim := layout.claim(file))), None)
+
+
+def _without_numbers(path: str) -> str:
+    return re.sub(r"\d+", "0", path)
+
+
 def read_layouts(
     files: list[File], pairs: Collection[str] = (), stored: Callable[[str], Known] = lambda _: Known()
 ) -> Reading:
-    """`stored` tells what the test set of a language pair has already."""
+    """Reads every file of a known layout. An odd file among several is left out with a warning.
+
+    `stored` tells what the test set of a language pair has already.
+    """
     by_name: dict[str, File] = {}
     for file in files:
         if by_name.setdefault(file.name, file).content != file.content:
             raise InvalidInput(f"Two files are named {file.name}, and differ. Import them separately.")
     selection = select(map(peek, by_name.values()), pairs)
-    reading = Reading([split_pair(pair) for pair in pairs], stored, passed_over=list(selection.passed_over))
+    reading = Reading(
+        [split_pair(pair) for pair in pairs],
+        stored,
+        passed_over=list(selection.passed_over),
+        tolerates_odd_files=len(selection.claimed) > 1,
+    )
     for layout in LAYOUTS:
         if own := [by_name[path] for path, owner in selection.claimed.items() if owner is layout]:
             layout.read(own, reading)
+    _leave_out_unstorable_tables(reading)
     reading.passed_over = list(dict.fromkeys(reading.passed_over))
+    _check_something_was_read(reading, selection, pairs)
+    return reading
+
+
+def _leave_out_unstorable_tables(reading: Reading) -> None:
+    """Finds the faults that would otherwise show only while storing, where they would undo the whole import."""
+    for key, data in list(reading.pairs.items()):
+        if data.name:  # an export is restored whole or refused
+            continue
+        judgements, scores = data.judgements, data.scores
+        data.judgements, data.scores = {}, {}
+        for protocol, table in judgements.items():
+            with reading.leaving_out(table.file, WITHOUT_RATINGS):
+                check_languages(table, data.source_lang, data.target_lang)
+                if all(row.control for row in table.rows):
+                    raise InvalidInput(f"{table.file} holds nothing but quality control.")
+                data.judgements[protocol] = table
+        for metric, table in scores.items():
+            with reading.leaving_out(table.file, f"This metric is left out of {key}."):
+                _check_metric_name(metric, table)
+                data.scores[metric] = table
+        if not (data.text or data.judgements or data.scores):
+            del reading.pairs[key]
+
+
+def _check_metric_name(metric: str, table: Table) -> None:
+    if check_name("metric", metric) in METRICS:
+        raise InvalidInput(f"{table.file}: {quoted(metric)} is a built-in metric's name. Choose another.")
+
+
+def _check_something_was_read(reading: Reading, selection: Selection, pairs: Collection[str]) -> None:
+    """Refuses an import that gave no test set, or that had no file for a pair that was asked for."""
     held = [(data.source_lang, data.target_lang) for data in reading.pairs.values()]
+    if not held and reading.faults:
+        raise InvalidInput(" ".join(list(reading.faults.values())[:3]))
     reasons = [f"{basename(file)}: {why}" for file, why in reading.passed_over if file in selection.claimed]
     if not held and reasons:
         raise InvalidInput(f"The files make no test set. {listed(reasons, 3)}.")
     missing = [pair for pair in pairs if not any(pairs_match(split_pair(pair), each) for each in held)]
-    if missing or not held:
-        raise _no_files(missing, {pair_name(*each) for each in held})
-    return reading
+    # A pair whose files were left out has its warning already, and must not cost the other pairs.
+    odd_pairs = {selection.pairs.get(file) for file in reading.faults}
+    unexplained = [
+        pair for pair in missing if not any(odd and pairs_match(split_pair(odd), split_pair(pair)) for odd in odd_pairs)
+    ]
+    if unexplained and None in odd_pairs:
+        message = f"Nothing is imported for {listed(unexplained)}. A file that was left out may have held it."
+        reading.warnings.append(notice("pair-left-out", message))
+    elif unexplained or not held:
+        raise _no_files(unexplained, {pair_name(*each) for each in held})
 
 
-def _no_files(pairs: Collection[str], found: set[str]) -> InvalidInput:
-    others = f" Found: {listed(sorted(found), 40)}." if found else ""
+def _no_files(pairs: Collection[str], present: set[str]) -> InvalidInput:
+    others = f" Found: {listed(sorted(present), 40)}." if present else ""
     return InvalidInput(f"There are no files for {listed(pairs) if pairs else 'any language pair'}.{others}")

@@ -1,8 +1,9 @@
 """What every layout provides, and what it may ask of the others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,16 +12,17 @@ from toship.formats.decoding import decode_start
 from toship.formats.layouts.file_names import pair_in_name
 from toship.formats.records import File, LanguagePairData, TestSetText, Text
 from toship.languages import is_pair, language, pair_name, pairs_match, split_pair
-from toship.notices import Notice
+from toship.notices import Notice, notice
 
 PEEK_BYTES = 2**15
 Pair = tuple[str, str]
 NO_LANGUAGES = "it does not name its languages: give its one pair as `pairs`, such as de-en"
+WITHOUT_RATINGS = "Its ratings are left out, so human scores rest on the other files alone and may differ."
 
 
 @dataclass
 class Peek:
-    """A file's path and first bytes: all that a client needs, to leave a repository's other files unsent."""
+    """A file's path and first bytes. They show its layout, so a client need not send files that have none."""
 
     path: str
     first_bytes: Callable[[], bytes]
@@ -36,7 +38,10 @@ class Peek:
 
 @dataclass(frozen=True)
 class Claim:
-    """A layout's word that a file is its own. It is not needed where its pair has what it `yields_to`."""
+    """A layout's statement that it can read a file.
+
+    The file is passed over if another file of its pair `provides` something that this one `yields_to`.
+    """
 
     pair: str | None = None  # None: the file holds several, or has to be read to tell
     provides: tuple[str, ...] = ()
@@ -53,7 +58,7 @@ class Known:
 
 @dataclass
 class Reading:
-    """Layouts add to it in turn, those with text before those with scores."""
+    """All that has been read from an import's files. Layouts add to it in turn, text before scores."""
 
     asked: Sequence[Pair] = ()
     stored: Callable[[str], Known] = lambda _: Known()
@@ -61,6 +66,39 @@ class Reading:
     passed_over: list[tuple[str, str]] = field(default_factory=list)  # file and reason
     warnings: list[Notice] = field(default_factory=list)  # of choices that the files left open
     policy: dict[str, Any] | None = None  # of an export
+    tolerates_odd_files: bool = False  # if not, the first fault in a file refuses everything
+    faults: dict[str, str] = field(default_factory=dict)  # why each odd file was left out
+
+    def leave_out(self, file: str, error: InvalidInput, consequence: str) -> None:
+        """Turns a file's fault into a warning. `consequence` tells the user what the results now lack."""
+        if not self.tolerates_odd_files:
+            raise error
+        cause = str(error) if file in str(error) else f"{file}: {error}"
+        self.faults.setdefault(file, cause)
+        self.warnings.append(notice("file-left-out", f"{cause} {consequence}"))
+
+    @contextmanager
+    def leaving_out(self, file: str, consequence: str) -> Iterator[None]:
+        """Leaves the file out if the block finds a fault in it. Limits are no such fault, and still refuse."""
+        try:
+            yield
+        except InvalidInput as error:
+            self.leave_out(file, error, consequence)
+
+    @contextmanager
+    def whole_or_left_out(self, file: str, consequence: str) -> Iterator[None]:
+        """Like `leaving_out`, but also takes back what the block had added before it met the fault."""
+        pairs = {
+            key: replace(data, outputs=dict(data.outputs), judgements=dict(data.judgements), scores=dict(data.scores))
+            for key, data in self.pairs.items()
+        }
+        passed_over, warnings = len(self.passed_over), len(self.warnings)
+        try:
+            yield
+        except InvalidInput as error:
+            self.pairs = pairs
+            del self.passed_over[passed_over:], self.warnings[warnings:]
+            self.leave_out(file, error, consequence)
 
     def pass_over(self, files: Iterable[File], reason: str) -> None:
         self.passed_over += [(file.name, reason) for file in files]
@@ -88,15 +126,15 @@ class Reading:
         return Known((data and data.text) or stored.text, {*stored.systems, *(data.outputs if data else ())})
 
     def languages_of(self, file: File) -> Pair | None:
-        """For a file that does not say: from its name, or the one pair that was asked for."""
-        if found := pair_in_name(basename(file.name), self.asked):
-            return found
+        """The pair of a file that does not state one: that in its name, or else the only one asked for."""
+        if named := pair_in_name(basename(file.name), self.asked):
+            return named
         return self.asked[0] if len(self.asked) == 1 else None
 
     def add_text(
         self, file: File, pair: Pair, text: TestSetText, outputs: Mapping[str, Text]
     ) -> LanguagePairData | None:
-        """Joins what its pair has if the source is the same. None if it is not, and the file is passed over."""
+        """Adds a file's text to its pair. If the pair has another source, passes the file over and returns None."""
         if not self.wants(pair):
             self.pass_over([file], "another language pair")
             return None
@@ -121,6 +159,7 @@ class Reading:
 
 class Layout(ABC):
     name: str
+    comes_in_waves = False  # whether numbered files, such as wave1.csv and wave2.csv, make one campaign
 
     @abstractmethod
     def claim(self, file: Peek) -> Claim | None: ...

@@ -19,6 +19,7 @@ from toship.languages import is_same_language, language, pair_name, pairs_match
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # These hold the original document's own markup.
 _CODES = ("bpt", "ept", "it", "ph", "ut")
+_LEFT_OUT = "Its units are left out, so a test set may lack segments or a reference, which changes its scores."
 
 
 @dataclass
@@ -32,9 +33,12 @@ class _Unit:
 
 class _Bitext(Layout):
     root: str
+    suffixes: tuple[str, ...]
 
     def claim(self, file: Peek) -> Claim | None:
-        return Claim() if root_name(file.start) == self.root else None
+        # A file that is named as this format but is no XML is claimed too, so that its damage is reported.
+        root = root_name(file.start)
+        return Claim() if root == self.root or (root is None and file.name.lower().endswith(self.suffixes)) else None
 
     @abstractmethod
     def units(self, file: File, reading: Reading) -> Iterator[_Unit]: ...
@@ -42,16 +46,9 @@ class _Bitext(Layout):
     def read(self, files: Sequence[File], reading: Reading) -> None:
         by_pair: dict[Pair, dict[File, list[_Unit]]] = defaultdict(lambda: defaultdict(list))
         for file in files:
-            count = 0
-            for count, unit in enumerate(self.units(file, reading), 1):
-                check_count(file.name, count)
-                if not (pair := unit.pair or reading.languages_of(file)):
-                    reading.pass_over([file], NO_LANGUAGES)
-                    break
-                with located(file.name, f"unit {count}"):
-                    by_pair[language(pair[0]).tag, language(pair[1]).tag][file].append(unit)
-            if not count:
-                reading.pass_over([file], "it holds no translation unit")
+            with reading.whole_or_left_out(file.name, _LEFT_OUT):
+                for pair, units in self._units_by_pair(file, reading).items():
+                    by_pair[pair][file] = units
         for asked in reading.asked:
             # Asked for `en`, units in en-GB and in en-US make one test set.
             if len(variants := [pair for pair in by_pair if pairs_match(pair, asked)]) > 1 and _is_plain(asked):
@@ -60,7 +57,22 @@ class _Bitext(Layout):
                     merged[file] += units
                 by_pair[asked] = merged
         for pair, by_file in by_pair.items():
-            _add(pair, by_file, reading)
+            with reading.whole_or_left_out(next(iter(by_file)).name, f"The units of {pair_name(*pair)} are left out."):
+                _add(pair, by_file, reading)
+
+    def _units_by_pair(self, file: File, reading: Reading) -> dict[Pair, list[_Unit]]:
+        by_pair = defaultdict(list)
+        count = 0
+        for count, unit in enumerate(self.units(file, reading), 1):
+            check_count(file.name, count)
+            if not (pair := unit.pair or reading.languages_of(file)):
+                reading.pass_over([file], NO_LANGUAGES)
+                break
+            with located(file.name, f"unit {count}"):
+                by_pair[language(pair[0]).tag, language(pair[1]).tag].append(unit)
+        if not count:
+            reading.pass_over([file], "it holds no translation unit")
+        return by_pair
 
 
 def _is_plain(pair: Pair) -> bool:
@@ -89,9 +101,10 @@ def _add(pair: Pair, by_file: dict[File, list[_Unit]], reading: Reading) -> None
             [first],
             f"{counted(len(units) - len(rows), 'unit')} of {pair_name(*pair)} with an empty or untranslated side",
         )
-    documents = [
-        " ".join(filter(None, [origins[n] * (len(set(origins)) > 1), units[n].document]))[-200:].strip() for n in rows
-    ]
+    documents = [units[n].document for n in rows]
+    if len(set(origins)) > 1:
+        documents = [f"{origins[n]} {units[n].document}" for n in rows]
+    documents = [name[-200:].strip() for name in documents]
     systems = {system for n in rows for system in units[n].outputs}
     whole = {system for system in systems if all(system in units[n].outputs for n in rows)}
     if systems - whole:
@@ -107,7 +120,7 @@ def _add(pair: Pair, by_file: dict[File, list[_Unit]], reading: Reading) -> None
 
 
 class Tmx(_Bitext):
-    name, root = "TMX", "tmx"
+    name, root, suffixes = "TMX", "tmx", (".tmx",)
 
     def units(self, file: File, reading: Reading) -> Iterator[_Unit]:
         usual, unpaired = "", 0
@@ -138,13 +151,13 @@ class Tmx(_Bitext):
 
 
 def _closest(codes: Sequence[str], wanted: str) -> str:
-    """Empty if none is that language."""
+    """Returns the code that is nearest to the wanted one, or an empty string if none is that language."""
     alike = [code for code in codes if is_same_language(code, wanted)]
     return min(alike, key=lambda code: language(code).tag != language(wanted).tag, default="")
 
 
 class Xliff(_Bitext):
-    name, root = "XLIFF", "xliff"
+    name, root, suffixes = "XLIFF", "xliff", (".xlf", ".xliff")
 
     def units(self, file: File, reading: Reading) -> Iterator[_Unit]:
         for element, ancestors in elements(file, {"trans-unit", "segment"}):

@@ -17,6 +17,7 @@ from toship.formats.test_sets import assemble, outputs_of
 from toship.notices import notice
 
 METRIC = "comet-score"
+_LEFT_OUT = "Its outputs and scores are left out."
 _Scored = dict[str, list[dict[str, Any]]]  # by the output's path
 _START = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*+"\s*:\s*\[\s*\{\s*"(?:src|mt|ref|COMET)"')
 
@@ -31,8 +32,9 @@ class CometScore(Layout):
         by_pair: dict[Pair, dict[File, _Scored]] = defaultdict(dict)
         for file in files:
             if pair := reading.languages_of(file):
-                parsed = parse_json(file.name, decode(file))
-                by_pair[pair][file] = {path: _checked(file, path, segments) for path, segments in parsed.items()}
+                with reading.leaving_out(file.name, _LEFT_OUT):
+                    parsed = parse_json(file.name, decode(file))
+                    by_pair[pair][file] = {path: _checked(file, path, segments) for path, segments in parsed.items()}
             else:
                 reading.pass_over([file], NO_LANGUAGES)
         for pair, by_file in by_pair.items():
@@ -42,7 +44,8 @@ class CometScore(Layout):
             has_reference = {"ref" in segments[0] for scored in by_file.values() for segments in scored.values()}
             is_one_model = len(paths) == sum(map(len, by_file.values())) and len(has_reference) == 1
             for file, scored in by_file.items():
-                _add(file, pair, scored, names, reading, pooled=is_one_model)
+                with reading.whole_or_left_out(file.name, _LEFT_OUT):
+                    _add(file, pair, scored, names, reading, pooled=is_one_model)
             if is_one_model and len(by_file) > 1 and reading.wants(pair):
                 message = f"{listed(file.name for file in by_file)} are read as one metric. Did one model make them?"
                 reading.warnings.append(notice("pooled-files", message))
@@ -85,7 +88,7 @@ def _checked(file: File, path: str, segments: Any) -> list[dict[str, Any]]:
 
 
 def _system_names(paths: Sequence[str], target_lang: str) -> list[str]:
-    """Files' names without their endings, or their folders if nothing else tells them apart."""
+    """Names each system after its file without the ending, or after its folder if the files have one name."""
     parts = [[part for part in re.split(r"[/\\]", path) if part.strip(".")] or ["output"] for path in paths]
     short = [re.sub(rf"(?<=.)(\.(txt|hyp|out|{re.escape(target_lang)}))+$", "", each[-1]) for each in parts]
     folders = [each[-2] if len(each) > 1 else name for each, name in zip(parts, short, strict=True)]

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from toship.errors import InvalidInput
 from toship.formats.decoding import decode, split_lines
-from toship.formats.layouts.base import Reading
+from toship.formats.layouts.base import WITHOUT_RATINGS, Reading
 from toship.formats.numbers import read_number
 from toship.formats.records import File, LanguagePairData, Protocol, Row, Table
 from toship.formats.score_tables import check_range, located
@@ -31,36 +31,56 @@ class ScoreFiles:
     skip: int  # lines at its start that are no segments
 
     def add_human(self, files: Mapping[str, File]) -> None:
-        """By segment where there are such scores, otherwise by system."""
+        """Adds each protocol's scores by segment where there are such scores, and otherwise by system."""
         used: set[str] = set()
         for protocol, (raw_names, z_name) in _HUMAN.items():
             for level in ("seg", "sys"):
                 raw = next((files[key] for name in raw_names if (key := f"{name}.{level}") in files), None)
                 z = files.get(f"{z_name}.{level}")
-                scores, zs = ({(r.system, r.segment): r for r in self._rows(each)} if each else {} for each in (raw, z))
+                scores, zs = self._human_rows(raw, protocol), self._human_rows(z, None)
                 rows = [row._replace(z=zs[key].score if key in zs else None) for key, row in scores.items()]
-                for row in rows:
-                    with located(raw.name if raw else "", f"line {row.line}"):
-                        check_range(row.score, protocol)
                 rows += [row._replace(score=None, z=row.score) for key, row in zs.items() if key not in scores]
-                if rows and (first := raw or z):
+                if rows and (first := raw if scores else z):
                     self.data.judgements[protocol] = self._table(first, rows)
                     used |= {each.name for each in (raw, z) if each}
                     break
-        unused = (file for file in files.values() if file.name not in used)
+        unused = (file for file in files.values() if file.name not in used and file.name not in self.reading.faults)
         self.reading.pass_over(unused, "its protocol is unknown, it is empty, or finer scores are used instead")
 
     def add_metrics(self, files: Mapping[str, File]) -> None:
         """A metric whose system score is no mean, such as BLEU, comes twice: as NAME, and by segment as NAME.seg."""
         for metric in sorted({key.rpartition(".")[0] for key in files}):
-            own = [file for level in ("seg", "sys") if (file := files.get(f"{metric}.{level}"))]
-            tables = [self._table(file, rows) for file in own if (rows := self._rows(file))]
-            if len(tables) == 2 and not self._is_mean(own[0], tables[1]):
-                self.data.scores[f"{metric}.seg"] = tables.pop(0)
-            if tables:
-                self.data.scores[metric] = tables[0]
+            segment_file, system_file = files.get(f"{metric}.seg"), files.get(f"{metric}.sys")
+            by_segment, by_system = self._metric_table(segment_file), self._metric_table(system_file)
+            if segment_file and by_segment and by_system and not self._is_mean(segment_file, by_system):
+                self.data.scores |= {f"{metric}.seg": by_segment, metric: by_system}
+            elif by_segment and system_file and system_file.name in self.reading.faults:
+                # Under the plain name, a mean of sentence BLEU would pass for the system's BLEU.
+                self.data.scores[f"{metric}.seg"] = by_segment
+            elif table := by_segment or by_system:
+                self.data.scores[metric] = table
             else:
-                self.reading.pass_over(own, "it holds no score")
+                empty = (file for file in (segment_file, system_file) if file and file.name not in self.reading.faults)
+                self.reading.pass_over(empty, "it holds no score")
+
+    def _human_rows(self, file: File | None, protocol: Protocol | None) -> dict[tuple[str, str], Row]:
+        """Returns a file's rows by system and segment. z-scores have no protocol, since they have no range."""
+        if file:
+            with self.reading.leaving_out(file.name, WITHOUT_RATINGS):
+                rows = self._rows(file)
+                if protocol:
+                    for row in rows:
+                        with located(file.name, f"line {row.line}"):
+                            check_range(row.score, protocol)
+                return {(row.system, row.segment): row for row in rows}
+        return {}
+
+    def _metric_table(self, file: File | None) -> Table | None:
+        if file:
+            with self.reading.leaving_out(file.name, "Its scores are left out."):
+                if rows := self._rows(file):
+                    return self._table(file, rows)
+        return None
 
     def _is_mean(self, by_segment: File, by_system: Table) -> bool:
         blocks = self._blocks(by_segment)

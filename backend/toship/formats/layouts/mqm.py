@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from toship.errors import InvalidInput, listed, quoted
 from toship.formats.archives import is_workbook
 from toship.formats.decoding import decode, split_lines
-from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, basename
+from toship.formats.layouts.base import NO_LANGUAGES, WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename
 from toship.formats.records import Documents, File, Row, Span, Table
 from toship.formats.score_tables import located
 from toship.formats.tables import Cells, Form, read_cells, read_under
@@ -48,6 +48,7 @@ class _Annotations:
 
 class Mqm(Layout):
     name = "MQM annotations"
+    comes_in_waves = True
 
     def claim(self, file: Peek) -> Claim | None:
         return Claim() if _FORM.starts(file.start) or _is_row(file.start.partition("\n")[0]) else None
@@ -61,11 +62,12 @@ class Mqm(Layout):
             elif not reading.wants(pair):
                 reading.pass_over([file], "another language pair")
             else:
-                _add(file, pair, _read_file(file), reading)
+                with reading.whole_or_left_out(file.name, WITHOUT_RATINGS):
+                    _add(file, pair, _read_file(file), reading)
 
 
 def weight(span: Span) -> float:
-    """After Freitag et al. (2021). Later campaigns also mark creative reinterpretations, which are no errors."""
+    """Weighs an error as Freitag et al. (2021) do. Later campaigns' creative reinterpretations are no errors."""
     category = re.sub(r"[^a-z/]", "", span.category.lower())
     is_harmless = category.startswith(("sourceerror", "sourceissue")) or category.endswith("reinterpretation")
     if is_harmless or span.severity == "neutral":
@@ -104,7 +106,7 @@ def _document_column(cells: Cells) -> str:
 
 
 def _read_file(file: File) -> _Annotations:
-    cells, found = _read_cells(file), _Annotations()
+    cells, annotations = _read_cells(file), _Annotations()
     document = _document_column(cells)
     for line, row in cells.rows:
         if (source := _unmarked(row.get("source", ""))).startswith(CANARY):
@@ -112,10 +114,10 @@ def _read_file(file: File) -> _Annotations:
         with located(file.name, cells.place(line)):
             system, segment, rater = (check_name(kind, row[kind].strip()) for kind in ("system", "segment", "rater"))
             key, target = (row.get(document, "").strip(), segment), row.get("target", "")
-            if "".join(found.sources.setdefault(key, source).split()) != "".join(source.split()):
+            if "".join(annotations.sources.setdefault(key, source).split()) != "".join(source.split()):
                 raise InvalidInput(f"Segment {segment} has another source than on an earlier line.")
-            found.targets[system].setdefault(key, _unmarked(target))
-            spans = found.errors.setdefault((system, key, rater), (line, []))[1]
+            annotations.targets[system].setdefault(key, _unmarked(target))
+            spans = annotations.errors.setdefault((system, key, rater), (line, []))[1]
             severity, category = row["severity"].strip().lower(), row["category"].strip()
             if severity in _NO_ERROR or category.lower() in _NO_ERROR or not (severity or category):
                 continue
@@ -126,29 +128,29 @@ def _read_file(file: File) -> _Annotations:
             marked = re.search(r"(?s)<v>(.*?)</v>", target)
             place = (marked.start(), marked.start() + len(marked[1]), marked[1]) if marked else (None, None, "")
             spans.append(Span(severity, category, *place))
-    if not found.errors:
+    if not annotations.errors:
         raise InvalidInput(f"{file.name} has no row under its header.")
-    return found
+    return annotations
 
 
-def _add(file: File, pair: Pair, found: _Annotations, reading: Reading) -> None:
-    keys = list(found.sources)
+def _add(file: File, pair: Pair, annotations: _Annotations, reading: Reading) -> None:
+    keys = list(annotations.sources)
     if len({segment for _, segment in keys}) == len(keys):  # ids run through the test set, with gaps
         keys.sort(key=lambda key: (len(key[1]), key[1]))
-    known, has_text = reading.known(pair).text, any(map(str.strip, found.sources.values()))
+    known, has_text = reading.known(pair).text, any(map(str.strip, annotations.sources.values()))
     if not has_text:
         ids = {key: ":".join(filter(None, key)) for key in keys}
-    elif known and known.source.lines != [found.sources[key] for key in keys]:
-        ids = _lines_in(known.source.lines, found.sources)
+    elif known and known.source.lines != [annotations.sources[key] for key in keys]:
+        ids = _lines_in(known.source.lines, annotations.sources)
         if stray := next((key for key in keys if key not in ids), None):
             reason = f"its segment {stray[1]} is not in {basename(known.source.file)}: import it under another name"
             return reading.pass_over([file], reason)
     else:
         ids = {key: str(line) for line, key in enumerate(keys, 1)}
-        _add_text(file, pair, found, keys, reading)
+        _add_text(file, pair, annotations, keys, reading)
     rows = [
         Row(line, system, ids[key], 0.0 - math.fsum(map(weight, spans)), rater, spans=tuple(sorted(spans, key=repr)))
-        for (system, key, rater), (line, spans) in found.errors.items()
+        for (system, key, rater), (line, spans) in annotations.errors.items()
     ]
     table = Table(file.name, rows, "line" if has_text else "opaque")
     if earlier := reading.of(pair).judgements.get("mqm"):
@@ -160,19 +162,19 @@ def _add(file: File, pair: Pair, found: _Annotations, reading: Reading) -> None:
     return None
 
 
-def _add_text(file: File, pair: Pair, found: _Annotations, keys: Sequence[_Segment], reading: Reading) -> None:
-    with_text = {system: own for system, own in found.targets.items() if any(own.values())}
+def _add_text(file: File, pair: Pair, annotations: _Annotations, keys: Sequence[_Segment], reading: Reading) -> None:
+    with_text = {system: own for system, own in annotations.targets.items() if any(own.values())}
     whole = {system: [own[key] for key in keys] for system, own in with_text.items() if len(own) == len(keys)}
     if partial := sorted(with_text.keys() - whole.keys()):
         reading.pass_over([file], f"the text of systems that were not rated throughout: {listed(partial)}")
     references = {name: whole.pop(name) for name in sorted(whole) if _REFERENCE.fullmatch(name)}
     documents = Documents([document for document, _ in keys]) if all(document for document, _ in keys) else None
-    text = assemble(file.name, [found.sources[key] for key in keys], references, documents)
+    text = assemble(file.name, [annotations.sources[key] for key in keys], references, documents)
     reading.add_text(file, pair, text, outputs_of(file.name, whole))
 
 
 def _lines_in(source: Sequence[str], segments: dict[_Segment, str]) -> dict[_Segment, str]:
-    """By their text. Where a sentence occurs twice, the id's usual distance from the line decides."""
+    """Finds each segment's line by its text. For a repeated sentence, the ids' usual offset from lines decides."""
     lines = defaultdict(list)
     for line, text in enumerate(source, 1):
         lines["".join(text.split())].append(line)
@@ -180,6 +182,6 @@ def _lines_in(source: Sequence[str], segments: dict[_Segment, str]) -> dict[_Seg
     ids = {key: int(key[1]) for key in segments if key[1].isdecimal()}
     offsets = Counter(own[0] - ids[key] for key, own in options.items() if len(own) == 1 and key in ids)
     usual = max(offsets, key=offsets.__getitem__, default=0)
-    found = {key: own[0] for key, own in options.items() if len(own) == 1}
-    found |= {key: number + usual for key, number in ids.items() if number + usual in options[key]}
-    return {key: str(line) for key, line in found.items()}
+    matched = {key: own[0] for key, own in options.items() if len(own) == 1}
+    matched |= {key: number + usual for key, number in ids.items() if number + usual in options[key]}
+    return {key: str(line) for key, line in matched.items()}

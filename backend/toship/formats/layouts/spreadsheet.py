@@ -64,33 +64,38 @@ class Spreadsheet(Layout):
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
         for file in files:
-            try:
-                cells = read_cells(file, _FORM)
-            except InvalidInput as error:
-                if not (is_workbook(file) and "there is no `source` column" in str(error)):
-                    raise
-                reading.pass_over([file], "it has no `source` column")
-                continue
-            if "system" in cells.headers:
-                reading.pass_over([file], "it has a row for each system, not a column")
-                continue
-            for pair, rows in _by_pair(file, cells, reading.languages_of(file)).items():
-                if pair:
-                    _add(file, pair, Cells(cells.headers, rows, unit=cells.unit), reading)
-                else:
-                    reading.pass_over([file], NO_LANGUAGES)
+            with reading.whole_or_left_out(file.name, "Its text, references and outputs are left out."):
+                _read_file(file, reading)
+
+
+def _read_file(file: File, reading: Reading) -> None:
+    try:
+        cells = read_cells(file, _FORM)
+    except InvalidInput as error:
+        if not (is_workbook(file) and "there is no `source` column" in str(error)):
+            raise
+        reading.pass_over([file], "it has no `source` column")
+        return
+    if "system" in cells.headers:
+        reading.pass_over([file], "it has a row for each system, not a column")
+        return
+    for pair, rows in _by_pair(file, cells, reading.languages_of(file)).items():
+        if pair:
+            _add(file, pair, Cells(cells.headers, rows, unit=cells.unit), reading)
+        else:
+            reading.pass_over([file], NO_LANGUAGES)
 
 
 def _by_pair(file: File, cells: Cells, default: Pair | None) -> dict[Pair | None, list[tuple[int, dict[str, str]]]]:
     if not cells.rows:
         raise InvalidInput(f"{file.name} has no row under its header.")
-    found = defaultdict(list)
+    by_pair = defaultdict(list)
     for line, row in cells.rows:
         codes = [row.get(f"{side} language", "").strip() for side in ("source", "target")]
         with located(file.name, cells.place(line)):
             named = row.get("pair", "").strip() or (all(codes) and pair_name(*codes))
-            found[split_pair(named) if named else default].append((line, row))
-    return found
+            by_pair[split_pair(named) if named else default].append((line, row))
+    return by_pair
 
 
 def _add(file: File, pair: Pair, cells: Cells, reading: Reading) -> None:
@@ -132,7 +137,7 @@ def _is_text(cells: Sequence[str]) -> bool:
 
 
 def _listed_references(cells: Sequence[str]) -> list[list[str]]:
-    """One column for each place in JSON lists of equal length."""
+    """Splits cells that hold JSON lists of equal length into one column for each place in the list."""
     rows = [json.loads(cell) if isinstance(cell, NestedCell) else None for cell in cells]
     lists = [row for row in rows if isinstance(row, list) and all(isinstance(each, str) for each in row)]
     is_regular = len(lists) == len(rows) and len(set(map(len, lists))) == 1
@@ -140,7 +145,7 @@ def _listed_references(cells: Sequence[str]) -> list[list[str]]:
 
 
 def _reference_names(headings: Sequence[str]) -> dict[str, str]:
-    """By heading."""
+    """Returns the name of each reference, by the heading of its column."""
     matches = {name: _REFERENCE.fullmatch(name) for name in headings if not _BASELINE.search(name)}
     named = {name: (match[1] or match[2] or "A").strip("()[] ") or "A" for name, match in matches.items() if match}
     named = named or {name: name for name in matches if _TARGET.fullmatch(_bare_key(name))}

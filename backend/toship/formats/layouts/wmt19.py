@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from toship.errors import InvalidInput
+from toship.errors import InvalidInput, quoted
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading, claim_for
 from toship.formats.numbers import read_number
 from toship.formats.records import File, LanguagePairData, Row, Table
@@ -25,10 +25,11 @@ class Wmt19Scores(Layout):
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
         for file in files:
-            data = _read_table(file)
-            pair = f"{data.source_lang}-{data.target_lang}"
-            if reading.pairs.setdefault(pair, data) is not data:
-                raise InvalidInput(f"{file.name} is not the only test set of {pair}. Import them separately.")
+            with reading.leaving_out(file.name, "Its scores are left out."):
+                data = _read_table(file)
+                pair = f"{data.source_lang}-{data.target_lang}"
+                if reading.pairs.setdefault(pair, data) is not data:
+                    raise InvalidInput(f"{file.name} is not the only test set of {pair}. Import them separately.")
 
 
 def _read_table(file: File) -> LanguagePairData:
@@ -41,7 +42,7 @@ def _read_table(file: File) -> LanguagePairData:
     pair = rows[0][1][0]
     if len(set(metrics)) < len(metrics):
         raise InvalidInput(f"{file.name}, line 1: two metrics have the same name.")
-    human: list[Row] = []
+    human: dict[str, Row] = {}
     scores: dict[str, list[Row]] = {metric: [] for metric in metrics}
     for line, cells in rows:
         with located(file.name, f"line {line}"):
@@ -50,7 +51,9 @@ def _read_table(file: File) -> LanguagePairData:
             if cells[0] != pair or not is_pair(pair):
                 raise InvalidInput("Every row must name the same language pair, such as de-en.")
             system = check_name("system", cells[1])
-            human.append(Row(line, system, "", None, z=read_number(cells[2], "human score")))
+            if system in human:
+                raise InvalidInput(f"The system {quoted(system)} is on line {human[system].line} too.")
+            human[system] = Row(line, system, "", None, z=read_number(cells[2], "human score"))
             for metric, cell in zip(metrics, cells[3:], strict=True):
                 scores[metric].append(Row(line, system, "", read_number(cell, f"{metric} score")))
     source_lang, target_lang = split_pair(pair)
@@ -58,6 +61,6 @@ def _read_table(file: File) -> LanguagePairData:
     return LanguagePairData(
         source_lang,
         target_lang,
-        judgements={"da": Table(file.name, human, "none")},
+        judgements={"da": Table(file.name, list(human.values()), "none")},
         scores={metric: Table(file.name, column, "none") for metric, column in scores.items()},
     )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from toship.errors import InvalidInput, quoted
 from toship.formats.decoding import decode, split_lines
 from toship.formats.delimited import delimited_rows
-from toship.formats.layouts.base import Claim, Layout, Pair, Peek, Reading, basename, claim_for
+from toship.formats.layouts.base import WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename, claim_for
 from toship.formats.numbers import read_number
 from toship.formats.records import File, Row, Table
 from toship.formats.score_tables import CONTROLS, check_range, located, read_judgements
@@ -36,14 +36,11 @@ class WmtDa(Layout):
         return Claim() if not is_theirs and _header(file.start.partition("\n")[0]) else None
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
-        """One file for each pair: they all hold the same judgements, which would count twice."""
+        """Uses one file for each pair, since they all hold the same judgements, which would count twice."""
         for file in sorted(files, key=_preference):
-            if match := _MEANS.fullmatch(basename(file.name)):
-                # SID pairs segments across systems and runs from 1 to the line count, yet it is not the line.
-                means = read_judgements(file, "da", "opaque", extra_columns={"judgements": ("n",)})
-                tables = {_corrected(file.name, (match["source"], match["target"])): means}
-            else:
-                tables = _read_singles(file)
+            tables = {}
+            with reading.leaving_out(file.name, WITHOUT_RATINGS):
+                tables = _read_file(file)
             for pair, table in tables.items():
                 if not reading.wants(pair):
                     reading.pass_over([file], "another language pair")
@@ -51,6 +48,14 @@ class WmtDa(Layout):
                     reading.pass_over([file], f"{basename(used.file)} is used for {pair_name(*pair)}")
                 else:
                     reading.of(pair).judgements["da"] = _without_suffixes(table, reading.known(pair).systems)
+
+
+def _read_file(file: File) -> dict[Pair, Table]:
+    if match := _MEANS.fullmatch(basename(file.name)):
+        # SID pairs segments across systems and runs from 1 to the line count, yet it is not the line.
+        means = read_judgements(file, "da", "opaque", extra_columns={"judgements": ("n",)})
+        return {_corrected(file.name, (match["source"], match["target"])): means}
+    return _read_singles(file)
 
 
 def _preference(file: File) -> tuple[bool, ...]:
@@ -78,7 +83,7 @@ def _read_singles(file: File) -> dict[Pair, Table]:
         raise InvalidInput(f"{file.name}, line 1: expected WMT's header, with WorkerId, sys_id, type, sid and score.")
     separator, headings = header
     is_z = "stnd" in basename(file.name)
-    found = defaultdict(list)
+    by_pair = defaultdict(list)
     for line, cells in delimited_rows(file.name, lines, separator, 1):
         if not any(cells) or list(map(column_key, cells)) == headings:
             continue
@@ -94,10 +99,10 @@ def _read_singles(file: File) -> dict[Pair, Table]:
             names = check_name("system", row["sysid"]), check_name("segment", row["sid"])
             judgement = Row(line, *names, score, check_name("annotator", row["workerid"]))
             judgement = judgement._replace(control=CONTROLS.get(row["type"], ""))
-            found[pair].append(judgement._replace(score=None, z=score) if is_z else judgement)
-    if not found:
+            by_pair[pair].append(judgement._replace(score=None, z=score) if is_z else judgement)
+    if not by_pair:
         raise InvalidInput(f"{file.name} has no row with a score.")
-    return {pair: Table(file.name, rows, "opaque") for pair, rows in found.items()}
+    return {pair: Table(file.name, rows, "opaque") for pair, rows in by_pair.items()}
 
 
 def _without_suffixes(table: Table, known: Collection[str]) -> Table:

@@ -9,12 +9,12 @@ from toship.errors import InvalidInput, listed
 from toship.formats.documents import read_documents
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading
 from toship.formats.layouts.metrics_eval import ScoreFiles
+from toship.formats.layouts.text_files import read_text_files, without_documents, without_source
 from toship.formats.layouts.wmt_text import PAIR, claim_text
-from toship.formats.records import File, LanguagePairData, TestSetText, Text
-from toship.formats.test_sets import has_canary, read_test_set
+from toship.formats.records import Documents, File, LanguagePairData, TestSetText, Text
+from toship.formats.test_sets import has_canary
 from toship.formats.text import fit, read_text
 from toship.languages import split_pair
-from toship.names import check_name
 
 WITH_DOCUMENTS = "the text files and their documents"
 _PATHS = [
@@ -28,6 +28,7 @@ _PATHS = [
         "metric-scores": r"/(?P<name>[^/]+\.(?:seg|sys))\.score",
     }.items()
 ]
+_Folder = dict[str, dict[str, File]]  # one pair's files under one root, by kind and then by name
 
 
 def _match(path: str) -> re.Match[str] | None:
@@ -38,50 +39,77 @@ class WmtFolders(Layout):
     name = "WMT24 and mt-metrics-eval folders"
 
     def claim(self, file: Peek) -> Claim | None:
-        if match := _match(file.path):
-            return claim_text(file.path, match["pair"], *[WITH_DOCUMENTS] * (match["kind"] == "documents"))
-        return None
+        if not (match := _match(file.path)):
+            return None
+        if match["kind"] == "documents":
+            return claim_text(file.path, match["pair"], WITH_DOCUMENTS)
+        return claim_text(file.path, match["pair"])
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
-        found: dict[str, dict[str, dict[str, File]]] = defaultdict(lambda: defaultdict(dict))
-        roots = defaultdict(set)
+        by_pair: dict[str, dict[str, _Folder]] = defaultdict(dict)
         for file in files:
             if match := _match(file.name):
-                found[match["pair"]][match["kind"]][match["name"]] = file
-                roots[match["pair"]].add(match["root"] or "the top folder")
-        for pair, kinds in found.items():
-            if len(roots[pair]) > 1 or pair in reading.pairs:
-                where = listed(sorted(roots[pair]))
-                raise InvalidInput(f"There are several test sets of {pair} ({where}). Import each folder by itself.")
-            if kinds["sources"]:
-                reading.pairs[pair] = _read_pair(pair, kinds, reading)
-            else:
-                reading.pass_over((f for own in kinds.values() for f in own.values()), f"{pair} has no source file")
+                folder = by_pair[match["pair"]].setdefault(match["root"] or "the top folder", defaultdict(dict))
+                folder[match["kind"]][match["name"]] = file
+        for pair, folders in by_pair.items():
+            if not any(folder["sources"] for folder in folders.values()):
+                for folder in folders.values():
+                    reading.pass_over(_files_in(folder), f"{pair} has no source file")
+                continue
+            folder = _main_folder(pair, folders, reading)
+            with reading.leaving_out(folder["sources"][""].name, without_source(pair)):
+                reading.pairs[pair] = _read_pair(pair, folder, reading)
 
 
-def _read_pair(pair: str, kinds: dict[str, dict[str, File]], reading: Reading) -> LanguagePairData:
-    text = read_test_set(kinds["sources"][""], kinds["references"])
+def _files_in(folder: _Folder) -> list[File]:
+    return [file for by_name in folder.values() for file in by_name.values()]
+
+
+def _main_folder(pair: str, folders: dict[str, _Folder], reading: Reading) -> _Folder:
+    """Picks the folder that holds the pair's test set, and leaves out stray files in the others."""
+    with_source = [root for root, folder in folders.items() if folder["sources"]]
+    candidates = [root for root in with_source if len(_files_in(folders[root])) > 1] or with_source
+    if len(candidates) > 1 or pair in reading.pairs:
+        where = listed(sorted(folders))
+        raise InvalidInput(f"There are several test sets of {pair} ({where}). Import each folder by itself.")
+    (main,) = candidates
+    for root, folder in folders.items():
+        if root != main:
+            for file in _files_in(folder):
+                error = InvalidInput(f"{file.name} lies outside {main}, which holds the test set of {pair}.")
+                reading.leave_out(file.name, error, "It is left out, since it may belong to another source.")
+    return folders[main]
+
+
+def _read_pair(pair: str, folder: _Folder, reading: Reading) -> LanguagePairData:
+    output_files = {}
+    for system, file in folder["system-outputs"].items():
+        if system in folder["references"]:
+            reading.pass_over([file], "it is a reference, which would be scored against itself")
+        else:
+            output_files[system] = file
+    text, outputs = read_text_files(pair, folder["sources"][""], folder["references"], output_files, reading)
     lines, skip = len(text.source.lines), int(has_canary(text.source))
     if lines == skip:
         raise InvalidInput(f"{text.source.file} holds only its canary.")
 
-    def kept(whole: Text) -> Text:
-        return Text(whole.file, fit(whole, lines, "the source").lines[skip:])
+    def without_canary(whole: Text) -> Text:
+        return Text(whole.file, whole.lines[skip:])
 
     documents = None
-    if file := kinds["documents"].get(""):
-        listing = kept(read_text(file))
-        # mt-metrics-eval separates the domain from the document by any white space.
-        listing = replace(listing, lines=["\t".join(line.split(None, 1)) for line in listing.lines])
-        documents = read_documents(listing, lines - skip)
-    references = {name: kept(each) for name, each in text.references.items()}
-    data = LanguagePairData(*split_pair(pair), TestSetText(kept(text.source), references, documents))
-    for system, file in kinds["system-outputs"].items():
-        if system in references:
-            reading.pass_over([file], "it is a reference, which would be scored against itself")
-        else:
-            data.outputs[check_name("system", system)] = kept(read_text(file))
+    if listing := folder["documents"].get(""):
+        with reading.leaving_out(listing.name, without_documents(pair)):
+            documents = _read_documents(without_canary(fit(read_text(listing), lines, "the source")))
+    references = {name: without_canary(each) for name, each in text.references.items()}
+    data = LanguagePairData(*split_pair(pair), TestSetText(without_canary(text.source), references, documents))
+    data.outputs = {system: without_canary(each) for system, each in outputs.items()}
     scores = ScoreFiles(data, reading, lines, skip)
-    scores.add_human(kinds["human-scores"])
-    scores.add_metrics(kinds["metric-scores"])
+    scores.add_human(folder["human-scores"])
+    scores.add_metrics(folder["metric-scores"])
     return data
+
+
+def _read_documents(listing: Text) -> Documents:
+    # mt-metrics-eval separates the domain from the document by any white space.
+    tabbed = replace(listing, lines=["\t".join(line.split(None, 1)) for line in listing.lines])
+    return read_documents(tabbed, len(listing.lines))

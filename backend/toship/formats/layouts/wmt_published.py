@@ -23,7 +23,8 @@ class WmtPublished(Layout):
         return Claim() if file.name == "automatic-scores.tsv" and _FORM.starts(file.start) else None
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
-        _read_published(files[0], reading)
+        with reading.whole_or_left_out(files[0].name, "Its scores are left out."):
+            _read_published(files[0], reading)
         reading.pass_over(files[1:], f"{files[0].name} is used instead")
 
 

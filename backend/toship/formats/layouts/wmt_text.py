@@ -7,11 +7,16 @@ from dataclasses import dataclass, field, replace
 
 from toship.errors import InvalidInput
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading, basename, claim_for
+from toship.formats.layouts.text_files import (
+    read_text_files,
+    without_documents,
+    without_output,
+    without_reference,
+    without_source,
+)
 from toship.formats.records import Documents, File, LanguagePairData, TestSetText
 from toship.formats.score_tables import located
 from toship.formats.tables import Form, read_cells
-from toship.formats.test_sets import read_test_set
-from toship.formats.text import read_text
 from toship.languages import split_pair
 from toship.names import check_name
 
@@ -52,7 +57,7 @@ class WmtText(Layout):
         return claim_text(file.path, match["pair"]) if match else None
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
-        for pair, tests in _grouped(files).items():
+        for pair, tests in _grouped(files, reading).items():
             # Other tasks' sources (biomedical) lie beside the general one, with no outputs.
             main = max(tests, key=lambda test: (len(tests[test].outputs), len(tests[test].references)))
             chosen = tests.pop(main)
@@ -61,18 +66,20 @@ class WmtText(Layout):
             if chosen.source is None:
                 reading.pass_over(chosen.files, f"there is no source file for {pair}")
                 continue
-            text = read_test_set(chosen.source, chosen.references)
-            if chosen.metainfo:
-                text = _with_documents(text, chosen.metainfo, reading)
-            outputs = {system: read_text(file) for system, file in chosen.outputs.items()}
-            reading.pairs[pair] = LanguagePairData(*split_pair(pair), text, outputs)
+            with reading.leaving_out(chosen.source.name, without_source(pair)):
+                text, outputs = read_text_files(pair, chosen.source, chosen.references, chosen.outputs, reading)
+                if chosen.metainfo:
+                    with reading.leaving_out(chosen.metainfo.name, without_documents(pair)):
+                        text = _with_documents(text, chosen.metainfo, reading)
+                reading.pairs[pair] = LanguagePairData(*split_pair(pair), text, outputs)
 
 
 def _with_documents(text: TestSetText, file: File, reading: Reading) -> TestSetText:
     cells = read_cells(file, _METAINFO_FORM)
     if len(cells.rows) != len(text.source.lines):
-        reading.pass_over([file], f"it has {len(cells.rows):,} lines, and the source {len(text.source.lines):,}")
-        return text
+        reason = f"it has {len(cells.rows):,} lines, and the source {len(text.source.lines):,}"
+        reading.pass_over([file], reason)
+        raise InvalidInput(f"{file.name}: {reason}.")
     columns: dict[str, list[str]] = {kind: [] for kind in cells.headers}
     for line, row in cells.rows:
         with located(file.name, cells.place(line)):
@@ -81,22 +88,37 @@ def _with_documents(text: TestSetText, file: File, reading: Reading) -> TestSetT
     return replace(text, documents=Documents(columns["document"], columns.get("domain")))
 
 
-def _grouped(files: Sequence[File]) -> dict[str, dict[str, _TextFiles]]:
-    by_name: dict[str, File] = {}
+def _grouped(files: Sequence[File], reading: Reading) -> dict[str, dict[str, _TextFiles]]:
+    """Sorts the files by language pair, and within it by the test set that their names start with."""
+    by_name: dict[str, list[File]] = defaultdict(list)
     for file in files:
-        if (first := by_name.setdefault(basename(file.name), file)).content != file.content:
-            raise InvalidInput(f"{first.name} and {file.name} have one name but differ. Import them separately.")
-    found: dict[str, dict[str, _TextFiles]] = defaultdict(lambda: defaultdict(_TextFiles))
-    for filename, file in sorted(by_name.items()):
-        if match := _METAINFO.fullmatch(filename) or _NAME.fullmatch(filename):
-            group = found[match["pair"]][match["test"]]
-            group.files.append(file)
-            if match.re is _METAINFO:
-                group.metainfo = file
-            elif match["system"]:
-                group.outputs[check_name("system", match["system"])] = file
-            elif match["is_reference"] is not None:
-                group.references[match["reference"] or "ref"] = file
-            else:
-                group.source = file
-    return found
+        by_name[basename(file.name)].append(file)
+    groups: dict[str, dict[str, _TextFiles]] = defaultdict(lambda: defaultdict(_TextFiles))
+    for filename, (file, *copies) in sorted(by_name.items()):
+        if not (match := _METAINFO.fullmatch(filename) or _NAME.fullmatch(filename)):
+            continue
+        if other := next((each for each in copies if each.content != file.content), None):
+            # Nothing shows which of the two is right, so neither is used.
+            error = InvalidInput(f"{file.name} and {other.name} have one name but differ. Import them separately.")
+            reading.leave_out(file.name, error, _consequence(match))
+            continue
+        group = groups[match["pair"]][match["test"]]
+        group.files.append(file)
+        if match.re is _METAINFO:
+            group.metainfo = file
+        elif match["system"]:
+            group.outputs[match["system"]] = file
+        elif match["is_reference"] is not None:
+            group.references[match["reference"] or "ref"] = file
+        else:
+            group.source = file
+    return groups
+
+
+def _consequence(name: re.Match[str]) -> str:
+    """Says what a test set lacks without the file of this name."""
+    if name.re is _METAINFO:
+        return without_documents(name["pair"])
+    if name["system"]:
+        return without_output(name["pair"])
+    return without_source(name["pair"]) if name["is_reference"] is None else without_reference(name["pair"])
