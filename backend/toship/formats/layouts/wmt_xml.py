@@ -3,22 +3,30 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from toship.errors import InvalidInput, listed, quoted
-from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Peek, Reading, claim_for
+from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, basename, claim_for
+from toship.formats.layouts.file_names import pair_in_name
 from toship.formats.layouts.wmt_folders import WITH_DOCUMENTS
 from toship.formats.layouts.wmt_text import PAIR, WMT_XML
+from toship.formats.layouts.xml_languages import Tags, settle_pair
 from toship.formats.records import Documents, File
 from toship.formats.score_tables import located
 from toship.formats.test_sets import CANARY, assemble, outputs_of
 from toship.formats.text import check_count
 from toship.formats.xml import elements, inner_text, root_name
-from toship.languages import language
+from toship.languages import is_pair, split_pair
+from toship.notices import notice
 
 _WITH_OUTPUTS = "the XML files with outputs"
 _UNKNOWN = {"", "un", "und", "unk", "unknown"}
+_NAME = re.compile(rf"[^.]+\.{PAIR}(?P<all>\.all)?\.xml")
+_LEFT_OUT = (
+    "Its text is left out, and so are its documents and domains. "
+    "Where text files give the same test set, tests on it may take segments as independent."
+)
 
 
 @dataclass
@@ -26,6 +34,7 @@ class _Document:
     attributes: dict[str, str]
     collection: str
     source: list[str]
+    tags: Tags
     translations: dict[str, dict[str, list[str]]] = field(default_factory=lambda: {"ref": {}, "hyp": {}})
 
 
@@ -33,9 +42,13 @@ class WmtXml(Layout):
     name = "WMT XML"
 
     def claim(self, file: Peek) -> Claim | None:
-        if root_name(file.start) != "dataset":
+        root, match = root_name(file.start), _NAME.fullmatch(file.name)
+        if match and root is None:
+            # It is named as WMT's but is no XML at all. Reading it tells the user so.
+            return claim_for(match["pair"], yields_to=(WITH_DOCUMENTS, _WITH_OUTPUTS))
+        if root != "dataset":
             return None
-        if match := re.fullmatch(rf"[^.]+\.{PAIR}(?P<all>\.all)?\.xml", file.name):
+        if match:
             if match["all"]:
                 return claim_for(match["pair"], (WMT_XML, _WITH_OUTPUTS), (WITH_DOCUMENTS,))
             return claim_for(match["pair"], (WMT_XML,), (WITH_DOCUMENTS, _WITH_OUTPUTS))
@@ -44,43 +57,50 @@ class WmtXml(Layout):
     def read(self, files: Sequence[File], reading: Reading) -> None:
         with_text = {key for key, data in reading.pairs.items() if data.text}
         for file in files:
-            _read_file(file, reading, with_text)
+            with reading.whole_or_left_out(file.name, _LEFT_OUT):
+                _read_file(file, reading, with_text)
 
 
 def _read_file(file: File, reading: Reading, with_text: set[str]) -> None:
     """Where text files gave the test set already, the XML adds what only it has: the documents."""
-    documents, languages = _read_documents(file, reading)
+    documents = _read_documents(file, reading)
     if any(each.collection == "general" for each in documents):
         if others := sorted({each.collection for each in documents} - {"general"}):
             reading.pass_over([file], f"its collections other than general: {listed(others)}")
         documents = [each for each in documents if each.collection == "general"]
     if not any(own for each in documents for own in each.translations.values()):
         return reading.pass_over([file], "it holds no reference and no output")
-    if len(languages) > 1:
-        raise InvalidInput(f"{file.name} mixes languages: {listed(sorted('-'.join(each) for each in languages))}.")
-    if not (pair := next(iter(languages), None) or reading.languages_of(file)):
+    if not (pair := settle_pair(file, [each.tags for each in documents], _pair_in_name(file, reading), reading)):
         return reading.pass_over([file], NO_LANGUAGES)
+    if not reading.wants(pair):
+        return reading.pass_over([file], "another language pair")
 
     def attribute(name: str, default: str) -> list[str] | None:
         values = [each.attributes.get(name, "").strip() for each in documents for _ in each.source]
         return None if set(values) <= _UNKNOWN else [value or default for value in values]
 
+    has_text = reading.find(pair) in with_text
     names = [each.attributes.get("id") or str(n) for n, each in enumerate(documents, 1) for _ in each.source]
     text = assemble(
         file.name,
         [segment for each in documents for segment in each.source],
-        _whole(file, documents, "ref", reading) or _pieced_together(documents),
+        {} if has_text else _whole(file, documents, "ref", reading) or _pieced_together(documents),
         Documents(names, attribute("domain", "other"), attribute("origlang", "und")),
     )
-    if reading.find(pair) in with_text:
-        reading.add_text(file, pair, replace(text, references={}), {})
-    else:
-        reading.add_text(file, pair, text, outputs_of(file.name, _whole(file, documents, "hyp", reading)))
+    outputs = {} if has_text else outputs_of(file.name, _whole(file, documents, "hyp", reading))
+    reading.add_text(file, pair, text, outputs)
     return None
 
 
-def _read_documents(file: File, reading: Reading) -> tuple[list[_Document], set[tuple[str, str]]]:
-    documents, languages, count = [], set(), 0
+def _pair_in_name(file: File, reading: Reading) -> Pair | None:
+    match = _NAME.fullmatch(basename(file.name))
+    if match and is_pair(match["pair"]):
+        return split_pair(match["pair"])
+    return pair_in_name(basename(file.name), reading.asked)
+
+
+def _read_documents(file: File, reading: Reading) -> list[_Document]:
+    documents, count = [], 0
     for element, ancestors in elements(file, {"doc"}):
         if "testsuite" in element.attrib:
             reading.pass_over([file], "its test suites")
@@ -91,7 +111,9 @@ def _read_documents(file: File, reading: Reading) -> tuple[list[_Document], set[
             whole = _segments(original)
             source = {key: text for key, text in whole.items() if not text.startswith(CANARY)}
             collection = next((each.get("id", "") for each in ancestors if each.tag == "collection"), "")
-            document = _Document(dict(element.attrib), collection, list(source.values()))
+            document = _Document(
+                dict(element.attrib), collection, list(source.values()), Tags(original.get("lang", ""))
+            )
             for child in (each for each in element if each.tag in document.translations):
                 name = child.get("translator" if child.tag == "ref" else "system") or {"ref": "A"}.get(child.tag, "hyp")
                 segments, own = _segments(child), document.translations[child.tag]
@@ -100,22 +122,23 @@ def _read_documents(file: File, reading: Reading) -> tuple[list[_Document], set[
                 if stray := segments.keys() - whole.keys():
                     raise InvalidInput(f"{quoted(name)} has a segment {quoted(min(stray))}, which the source lacks.")
                 own[name] = [segments.get(key, "") for key in source]
-                if (target := child.get("lang") or child.get("language")) and original.get("lang"):
-                    languages.add((language(original.attrib["lang"]).tag, language(target).tag))
+                if target := child.get("lang") or child.get("language"):
+                    document.tags.translations[child.tag, name] = target
         check_count(file.name, count := count + len(source))
-        documents += [document] * bool(source)
-    return documents, languages
+        if source:
+            documents.append(document)
+    return documents
 
 
 def _segments(element: Element) -> dict[str, str]:
-    found = [(each.get("id", str(n)), inner_text(each)) for n, each in enumerate(element.iter("seg"), 1)]
-    if len(dict(found)) < len(found):
+    segments = [(each.get("id", str(n)), inner_text(each)) for n, each in enumerate(element.iter("seg"), 1)]
+    if len(dict(segments)) < len(segments):
         raise InvalidInput(f"Two segments of a <{element.tag}> have the same id.")
-    return dict(found)
+    return dict(segments)
 
 
 def _whole(file: File, documents: Sequence[_Document], kind: str, reading: Reading) -> dict[str, list[str]]:
-    """Those that cover every document. Filling the gaps with empty lines would lower scores without a word."""
+    """Returns the translations that cover every document. Empty lines in the gaps would lower scores unseen."""
     parts = defaultdict(list)
     for each in documents:
         for name, segments in each.translations[kind].items():
@@ -123,11 +146,14 @@ def _whole(file: File, documents: Sequence[_Document], kind: str, reading: Readi
     whole = {name: [s for part in own for s in part] for name, own in parts.items() if len(own) == len(documents)}
     if (partial := sorted(parts.keys() - whole.keys())) and (whole or kind == "hyp"):
         reading.pass_over([file], f"translations that lack some documents: {listed(partial)}")
+        what = "references" if kind == "ref" else "outputs"
+        message = f"{file.name}: these {what} lack some documents and are left out: {listed(partial)}."
+        reading.warnings.append(notice("partial-translation", message))
     return whole
 
 
 def _pieced_together(documents: Sequence[_Document]) -> dict[str, list[str]]:
-    """One reference, where translators shared the documents out between them."""
+    """Makes one reference of several, for files whose translators shared the documents out between them."""
     first = [min(each.translations["ref"].items(), default=("", [""] * len(each.source))) for each in documents]
     name = "+".join(sorted({name for name, _ in first if name}))
     return {name: [segment for _, segments in first for segment in segments]} if name else {}
