@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from itertools import chain, groupby
 
 from toship.errors import InvalidInput, counted, listed, quoted
 from toship.formats.decoding import decode, split_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
-from toship.formats.layouts.base import Claim, Known, Layout, Pair, Peek, Reading, basename
+from toship.formats.layouts.appraise_versions import Export, Rating, Superseded, current_ratings
+from toship.formats.layouts.base import WITHOUT_RATINGS, Claim, Known, Layout, Pair, Peek, Reading, basename
 from toship.formats.numbers import read_number
 from toship.formats.records import File, Protocol, Row, Span, Table
 from toship.formats.score_tables import CONTROLS, check_range, located
@@ -18,7 +18,7 @@ from toship.formats.segment_ids import id_in_document
 from toship.formats.tables import Form
 from toship.languages import language
 from toship.names import check_name, is_storable
-from toship.notices import notice
+from toship.notices import Notice, notice
 
 _ALIASES = {
     "annotator": ("username", "userid", "user", "login", "annotator", "annotatorid"),
@@ -37,57 +37,103 @@ _ALIASES = {
 _ORDER = list(_ALIASES)
 _FORM = Form.of(_ALIASES, _ORDER[:7])
 _HEADERLESS = {9: [*_ORDER[:7], *_ORDER[10:]], 11: [*_ORDER[:9], *_ORDER[10:]], 12: _ORDER}
+_LINES_TO_TRY = 10
 _TYPES = ("TGT", *CONTROLS)
 _OUTPUT_FILE = re.compile(r"[^.]+\.[a-z]{2,3}-[a-z]{2,3}\.hyp\.(.+?)\.[a-z]{2,3}(?:\.txt)?")
 
 
-class _Rating(NamedTuple):
-    row: Row  # its segment is the item
-    document: str
-    end: float
-
-
 class Appraise(Layout):
     name = "Appraise exports"
+    comes_in_waves = True
 
     def claim(self, file: Peek) -> Claim | None:
         # WMT22 had every annotator rate the same few documents, and left those out of its results.
-        return Claim() if "calibrationHITs" not in file.name and _columns(split_lines(file.start)[:2]) else None
+        if "calibrationHITs" in file.name:
+            return None
+        # Later lines are tried too, so that an export with a damaged start is reported instead of passed over.
+        lines = split_lines(file.start)[:_LINES_TO_TRY]
+        return Claim() if any(_columns(lines[n : n + 2]) for n in range(len(lines))) else None
 
     def read(self, files: Sequence[File], reading: Reading) -> None:
-        """A campaign comes in waves, so its files are read as one."""
-        latest: dict[tuple[Pair, Protocol], dict[tuple[str, ...], _Rating]] = defaultdict(dict)
-        names: dict[tuple[Pair, Protocol], dict[str, None]] = defaultdict(dict)
+        """Reads all the files as one campaign, since a campaign comes in waves."""
+        campaigns: dict[tuple[Pair, Protocol], dict[str, list[Rating]]] = defaultdict(lambda: defaultdict(list))
+        left_out: dict[str, Counter[str]] = defaultdict(Counter)  # by file, the number of rows for each reason
         for file in files:
-            left_out: Counter[str] = Counter()
-            for pair, protocol, rating in _read_file(file, reading, left_out):
-                row, own = rating.row, latest[pair, protocol]
-                key = row.annotator, row.system, rating.document, row.segment, row.control
-                left_out["rated again"] += key in own
-                if key not in own or own[key].end <= rating.end:
-                    own[key] = rating
-                names[pair, protocol][file.name] = None
-            if left_out := +left_out:
-                told = (f"{counted(count, 'row')} {why}" for why, count in sorted(left_out.items()))
-                reading.pass_over([file], listed(told))
-        for (pair, protocol), ratings in latest.items():
-            name, data = listed(names[pair, protocol], 2), reading.of(pair)
-            if protocol in data.judgements:
-                raise InvalidInput(f"{name} and {data.judgements[protocol].file} may hold the same scores. Send one.")
-            data.judgements[protocol] = _table(name, list(ratings.values()), reading.known(pair))
-            if len({re.sub(r"\d+", "", basename(each)) for each in names[pair, protocol]}) > 1:
-                message = f"{name} are pooled on {reading.key(pair)}. If they are separate campaigns, import only one."
-                reading.warnings.append(notice("pooled-files", message))
+            with reading.leaving_out(file.name, WITHOUT_RATINGS):
+                # The file is read to its end first, so that a late fault leaves none of its rows behind.
+                for pair, protocol, rating in list(_read_file(file, reading, left_out[file.name])):
+                    campaigns[pair, protocol][file.name].append(rating)
+        superseded = []
+        for (pair, protocol), by_file in campaigns.items():
+            with reading.leaving_out(next(iter(by_file)), f"Appraise's ratings of {reading.key(pair)} are left out."):
+                superseded += _add_campaign(pair, protocol, by_file, reading, left_out)
+        reading.warnings += _superseded_warnings(superseded)
+        for file in files:
+            if left_out[file.name] and file.name not in reading.faults:
+                counts = sorted(left_out[file.name].items())
+                reading.pass_over([file], listed(f"{counted(count, 'row')} {why}" for why, count in counts))
+
+
+def _add_campaign(
+    pair: Pair,
+    protocol: Protocol,
+    by_file: dict[str, list[Rating]],
+    reading: Reading,
+    left_out: dict[str, Counter[str]],
+) -> list[Superseded]:
+    known, data = reading.known(pair), reading.of(pair)
+    if earlier := data.judgements.get(protocol):
+        raise InvalidInput(f"{listed(by_file, 2)} and {earlier.file} may hold the same scores. Send one.")
+    documents = known.text.documents.document if known.text and known.text.documents else []
+    current, superseded = current_ratings([Export(file, ratings, documents) for file, ratings in by_file.items()])
+    for each in superseded:
+        left_out[each.file][f"superseded by {basename(each.correction)}"] += each.replaced + each.dropped
+    name = listed((export.file for export in current), 2)
+    if on_lines := _on_lines(current):
+        data.judgements[protocol] = Table(name, _rows(on_lines, known, left_out), "line")
+    else:
+        opaque = [_with_id(each, id_in_document(each.document, each.row.segment)) for each in chain(*current.values())]
+        warnings = [_opaque_warning(list(current))] if known.text else []
+        data.judgements[protocol] = Table(name, _rows(opaque, known, left_out), "opaque", warnings=warnings)
+    if len({re.sub(r"\d+", "", basename(export.file)) for export in current}) > 1:
+        message = f"{name} are pooled on {reading.key(pair)}. If they are separate campaigns, import only one."
+        reading.warnings.append(notice("pooled-files", message))
+    return superseded
+
+
+def _superseded_warnings(superseded: Sequence[Superseded]) -> Iterator[Notice]:
+    """Gives one warning for a file and its correction, however many language pairs they hold."""
+    by_files = defaultdict(list)
+    for each in superseded:
+        by_files[each.file, each.correction].append(each)
+    for (file, correction), parts in by_files.items():
+        message = (
+            f"{file} has {counted(sum(each.replaced for each in parts), 'rating')} that {correction} has too, "
+            "with other item ids or scores. They count once, as the latter gives them."
+        )
+        if kept := sum(each.kept for each in parts):
+            message += f" Its {counted(kept, 'other rating')} will count too. If they were withdrawn, remove the file."
+        if dropped := sum(each.dropped for each in parts):
+            message += f" Its {counted(dropped, 'other rating')} cannot be placed and will not count, so means differ."
+        yield notice("superseded-ratings", message)
 
 
 def _item(cell: str) -> str:
-    """A spreadsheet may have made 1.0 or 1E+00 of it."""
+    """Restores an item id that a spreadsheet has turned into 1.0 or 1E+00."""
     is_number = re.fullmatch(r"-?\d{1,12}(\.\d{1,12})?(E\+0\d)?", cell)
     return str(int(float(cell))) if is_number and float(cell).is_integer() else cell
 
 
+def _time(cell: str) -> float:
+    """Reads a start time. It serves only to recognise a rating in another file, so a bad one is no fault."""
+    try:
+        return read_number(cell, "start time", True)
+    except InvalidInput:
+        return 0
+
+
 def _columns(lines: Sequence[str]) -> tuple[str, list[str | None], bool] | None:
-    """The separator, each column's meaning, and whether the first line is a header."""
+    """Returns the separator, each column's meaning, and whether the first line is a header."""
     for separator in ",;\t" if len(lines) else "":
         cells = split_cells(lines[0], separator)
         if _FORM.fits(cells) and len(lines) > 1:
@@ -99,11 +145,11 @@ def _columns(lines: Sequence[str]) -> tuple[str, list[str | None], bool] | None:
     return None
 
 
-def _read_file(file: File, reading: Reading, left_out: Counter[str]) -> Iterator[tuple[Pair, Protocol, _Rating]]:
+def _read_file(file: File, reading: Reading, left_out: Counter[str]) -> Iterator[tuple[Pair, Protocol, Rating]]:
     lines = split_lines(decode(file))
-    if not (found := _columns(lines[:2])):
+    if not (form := _columns(lines[:2])):
         raise InvalidInput(f"{file.name}, line 1: this is no row of an Appraise export.")
-    separator, columns, has_header = found
+    separator, columns, has_header = form
     protocol: Protocol = "esa" if "spans" in columns else "sqm"
     rows = {}
     for line, cells in delimited_rows(file.name, lines, separator, has_header):
@@ -132,7 +178,8 @@ def _read_file(file: File, reading: Reading, left_out: Counter[str]) -> Iterator
                 control=CONTROLS.get(row["type"], ""),
                 spans=_spans(row.get("spans", "")),
             )
-            yield pair, protocol, _Rating(judgement, document, read_number(row.get("end") or "0", "end time", True))
+            end = read_number(row.get("end") or "0", "end time", True)
+            yield pair, protocol, Rating(judgement, document, _time(row.get("start", "")), end, file.name)
 
 
 def _beside_damage(rows: dict[int, dict[str, str]]) -> set[int]:
@@ -140,16 +187,16 @@ def _beside_damage(rows: dict[int, dict[str, str]]) -> set[int]:
 
     A copy is told from the original by where it ends: at the score of the whole document.
     """
-    found: set[int] = set()
+    undamaged_lines: set[int] = set()
     for _, run in groupby(rows.items(), lambda each: [each[1].get(key) for key in ("annotator", "system", "document")]):
         copy: dict[int, str] = {}
         for line, row in run:
             copy[line] = row["type"]
             if row.get("whole", "").lower() in ("1", "true"):
                 if "BAD" in copy.values():
-                    found.update(line for line, kind in copy.items() if kind == "TGT")
+                    undamaged_lines.update(line for line, kind in copy.items() if kind == "TGT")
                 copy = {}
-    return found
+    return undamaged_lines
 
 
 def _why_left_out(row: dict[str, str]) -> str | None:
@@ -184,25 +231,47 @@ def _spans(cell: str) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def _table(name: str, ratings: list[_Rating], known: Known) -> Table:
-    """Items are lines only if each then falls in the document that its row names."""
-    # Appraise rates equal outputs once, under all their systems' names.
-    ratings = [
-        rating._replace(row=rating.row._replace(system=system))
-        for rating in ratings
-        for system in _systems(rating.row.system, known)
-    ]
-    documents = known.text.documents.document if known.text and known.text.documents else []
-    for first in (1, 0):
-        by_item = {str(item): document for item, document in enumerate(documents, first)}
-        # The canary's item comes before the first line.
-        rest = [each for each in ratings if not (first and each.row.segment == "0" and each.document not in documents)]
-        if rest and all(by_item.get(each.row.segment) == each.document for each in rest):
-            return Table(name, [each.row for each in rest], "line" if first else "line0")
-    why = "they are not its lines" if documents else "it has no documents to check them against"
+def _on_lines(current: dict[Export, list[Rating]]) -> list[Rating] | None:
+    """Turns item ids into lines from 1. Returns None unless every item then falls in the document that it names."""
+    shared = set.intersection(*(export.first_items for export in current))
+    on_lines = []
+    for export, ratings in current.items():
+        # Waves may count from different ids, but then each must leave no doubt about its own.
+        if not shared and len(export.first_items) != 1:
+            return None
+        first = max(shared or export.first_items)
+        for rating in export.without_canary(ratings, first):
+            on_lines.append(rating if first else _with_id(rating, str(int(rating.row.segment) + 1)))
+    return on_lines
+
+
+def _with_id(rating: Rating, segment: str) -> Rating:
+    return rating._replace(row=rating.row._replace(segment=segment))
+
+
+def _opaque_warning(exports: Sequence[Export]) -> Notice:
+    name, misfits = listed((each.file for each in exports), 2), [each.file for each in exports if not each.first_items]
+    if not exports[0].documents:
+        why = "it has no documents to check them against"
+    elif 0 < len(misfits) < len(exports):
+        why = f"those of {listed(misfits, 3)} are not its lines"
+    else:
+        why = "they are not its lines"
     message = f"{name}: the item ids are kept opaque and are not joined to the test set's text, since {why}."
-    rows = [each.row._replace(segment=id_in_document(each.document, each.row.segment)) for each in ratings]
-    return Table(name, rows, "opaque", warnings=[notice("opaque-segment-ids", message)] if known.text else [])
+    return notice("opaque-segment-ids", message)
+
+
+def _rows(ratings: Sequence[Rating], known: Known, left_out: dict[str, Counter[str]]) -> list[Row]:
+    """Keeps each annotator's latest rating of an item."""
+    latest: dict[tuple[str, ...], Rating] = {}
+    for rating in ratings:
+        key = *rating.task, rating.row.segment, rating.row.control
+        if key in latest:
+            left_out[rating.file]["rated again"] += 1
+        if key not in latest or latest[key].end <= rating.end:
+            latest[key] = rating
+    # Appraise rates equal outputs once, under all their systems' names.
+    return [each.row._replace(system=system) for each in latest.values() for system in _systems(each.row.system, known)]
 
 
 def _systems(name: str, known: Known) -> list[str]:
