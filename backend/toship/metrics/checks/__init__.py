@@ -21,8 +21,11 @@ _CHECKS = (
 
 
 def check_output(output: Sequence[str], corpus: Corpus, target_lang: str) -> list[Caution]:
-    """Each message goes on from the system's name. A line is blamed for the first of its language's faults only."""
-    found: list[Caution] = []
+    """Run every check on one output. Each message is worded to follow the system's name.
+
+    A copied source is also in the wrong language, and often the wrong script, so only the first of these is reported.
+    """
+    cautions: list[Caution] = []
     blamed: set[int] = set()
     for check in _CHECKS:
         for caution in check(output, corpus, target_lang):
@@ -30,5 +33,5 @@ def check_output(output: Sequence[str], corpus: Corpus, target_lang: str) -> lis
                 if len(blamed.intersection(caution.rows)) > 0.8 * len(caution.rows):
                     continue
                 blamed.update(caution.rows)
-            found.append(caution)
-    return found
+            cautions.append(caution)
+    return cautions

@@ -1,40 +1,34 @@
-"""Lines in another script or language than the target's."""
+"""These checks find lines in another script or language than the target's."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache
-from typing import Any
 
-import pycld2
-import regex
-
-from toship.errors import InvalidInput, counted
-from toship.languages import language
+from toship.errors import counted
+from toship.languages import Language, language
 from toship.metrics.base import Caution, Corpus
 from toship.metrics.checks.content import words_of
+from toship.metrics.checks.identifier import (
+    FEWEST_BYTES,
+    KNOWN_LANGUAGES,
+    certain_language,
+    confusable_with,
+    likeliest_language,
+)
 from toship.metrics.checks.screening import rows_if_common
+from toship.metrics.checks.scripts import letters_of, unicode_scripts
 
-_COMPOUND_SCRIPTS = {"Jpan": "Hani Hira Kana", "Kore": "Hang Hani", "Hans": "Hani", "Hant": "Hani", "Hrkt": "Hira Kana"}
 _SHARE_IN_SCRIPT = 0.02
 _SHARE_IN_LANGUAGE = 0.05
-_FEWEST_BYTES = 40  # for a line's language to be told
-
-
-@cache
-def _letters(script: str) -> Any:
-    try:
-        return regex.compile(
-            "[" + "".join(rf"\p{{sc={s}}}" for s in _COMPOUND_SCRIPTS.get(script, script).split()) + "]+"
-        )
-    except regex.error:  # ISO 15924 has codes that Unicode does not
-        return None
+_SHARE_WITHOUT_REFERENCE = 0.5
+_SHARE_OF_LOOKALIKE = 0.02
+_LINES_FOR_LOOKALIKES = 200
 
 
 def wrong_script(output: Sequence[str], corpus: Corpus, target_lang: str) -> Iterator[Caution]:
-    """Lines with hardly a letter of the target's script, where the reference has some."""
+    """Warn of lines with hardly a letter of the target's script, where the reference has some."""
     target = language(target_lang)
-    if (own := _letters(target.script)) is None:
+    if (own := letters_of(target.script)) is None:
         return
 
     def is_foreign(row: int) -> bool:
@@ -49,63 +43,84 @@ def wrong_script(output: Sequence[str], corpus: Corpus, target_lang: str) -> Ite
         yield Caution("wrong-script", f"has {counted(len(rows), 'line')} not in the script of {target.name}", rows)
 
 
-@cache
-def _identifiable() -> dict[str, str]:
-    """The identifier's codes, with their macrolanguages."""
-    codes = {}
-    for code in (code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES):
-        with suppress(InvalidInput):  # it also knows Pig Latin
-            codes[code] = language(code).code
-    return codes
+def _is_known(target: Language) -> bool:
+    """Tell whether the identifier can name this language in this script. It knows Serbian only in Cyrillic."""
+    if target.code not in KNOWN_LANGUAGES:
+        return False
+    usual_script = language(target.code).script
+    return not unicode_scripts(target.script).isdisjoint(unicode_scripts(usual_script))
 
 
-def _identified(line: str) -> str | None:
-    words = words_of(line[:500])
-    if len(words.encode()) < _FEWEST_BYTES:
-        return None
-    is_reliable, _, ((_, code, _, _), *_) = pycld2.detect(words, isPlainText=True)
-    return _identifiable().get(code) if is_reliable else None
+def _lookalikes(reference: Sequence[str]) -> set[str]:
+    """Return what the identifier makes of a language that it does not know. It takes Faroese for Icelandic."""
+    step = max(1, len(reference) // _LINES_FOR_LOOKALIKES)
+    guesses = Counter(code for line in reference[::step] if (code := certain_language(line)))
+    return {code for code, count in guesses.items() if count >= _SHARE_OF_LOOKALIKE * guesses.total()}
 
 
 def wrong_language(output: Sequence[str], corpus: Corpus, target_lang: str) -> Iterator[Caution]:
-    """A line counts only where the identifier gets its reference right, so its own weak spots raise no alarm."""
+    """Warn of lines in another language.
+
+    A line counts only where the identifier gets its reference right, so that its weak spots raise no alarm. For a
+    target that it does not know, a line counts if it looks like neither its own reference nor the reference as a whole.
+    """
     target = language(target_lang)
-    if target.code not in _identifiable().values():
+    reference = corpus.references[0] if corpus.references else None
+    if is_known := _is_known(target):
+        expected = confusable_with(target.code)
+    elif reference:
+        expected = _lookalikes(reference)
+    else:
         return
+
+    @cache
+    def language_of(row: int) -> str | None:
+        return certain_language(output[row])
 
     def is_stray(row: int) -> bool:
-        return _identified(output[row]) not in (None, target.code) and all(
-            _identified(each[row]) == target.code for each in corpus.references[:1]
-        )
+        if language_of(row) is None or language_of(row) in expected:
+            return False
+        if reference is None:
+            return True
+        of_reference = likeliest_language(reference[row])
+        return of_reference in expected if is_known else of_reference != language_of(row)
 
     # Short lines cannot be told, so a common fault is looked for among the others.
-    long = [row for row, line in enumerate(output) if len(line.encode()) >= _FEWEST_BYTES]
-    if not (found := rows_if_common(len(long), lambda index: is_stray(long[index]), _SHARE_IN_LANGUAGE)):
+    long_rows = [row for row, line in enumerate(output) if len(line.encode()) >= FEWEST_BYTES]
+    positions = rows_if_common(len(long_rows), lambda position: is_stray(long_rows[position]), _SHARE_IN_LANGUAGE)
+    if not (strays := [long_rows[position] for position in positions]):
         return
-    told = {row: code for row in long if (code := _identified(output[row]))}
-    strays = {long[index]: told[long[index]] for index in found}
-    # With no reference to go by, its confusion between close languages must not suffice.
-    if len(strays) > max(2, (_SHARE_IN_LANGUAGE if corpus.references else 0.5) * len(told)):
-        likeliest = language(Counter(strays.values()).most_common(1)[0][0]).name
-        message = f"seems not to be {target.name} on {counted(len(strays), 'line')}, but mostly {likeliest}"
-        yield Caution("wrong-language", message, list(strays))
+    identified = {row: code for row in long_rows if (code := language_of(row))}
+    ((commonest, _),) = Counter(identified[row] for row in strays).most_common(1)
+    if not is_known:
+        # Guesses at an unknown language scatter over many others, while a real fault gathers on one.
+        strays = [row for row in strays if identified[row] == commonest]
+    # With no reference to go by, the identifier's confusion between close languages must not suffice.
+    tolerated = _SHARE_IN_LANGUAGE * len(long_rows) if reference else _SHARE_WITHOUT_REFERENCE * len(identified)
+    if len(strays) > max(2, tolerated):
+        lines = counted(len(strays), "line")
+        message = f"seems not to be {target.name} on {lines}, but mostly {language(commonest).name}"
+        yield Caution("wrong-language", message, strays)
 
 
 def wrong_chinese(output: Sequence[str], corpus: Corpus, target_lang: str) -> Iterator[Caution]:
-    """Traditional characters for simplified ones or the reverse: each has a legacy encoding that lacks the other's."""
+    """Warn of traditional characters in place of simplified ones, or the reverse.
+
+    Each kind has a legacy encoding that lacks the other's characters, which tells the two apart.
+    """
     script = language(target_lang).script
     if script not in ("Hans", "Hant"):
         return
     own, other = ("gb2312", "big5") if script == "Hans" else ("big5", "gb2312")
 
     def is_other(line: str) -> bool:
-        han = "".join(_letters("Hani").findall(line[:300]))
+        han = "".join(letters_of("Hani").findall(line[:300]))
         return len(han.encode(other, "ignore")) > len(han.encode(own, "ignore")) + 2
 
     rows = [
         row
         for row, line in enumerate(output)
-        if is_other(line) and not any(is_other(r[row]) for r in corpus.references)
+        if is_other(line) and not any(is_other(reference[row]) for reference in corpus.references)
     ]
     if len(rows) > _SHARE_IN_LANGUAGE * len(output):
         kind = "traditional" if script == "Hans" else "simplified"

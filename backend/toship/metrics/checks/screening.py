@@ -8,8 +8,20 @@ _MISSED = 0.001
 
 
 def rows_if_common(count: int, is_faulty: Callable[[int], bool], share: float) -> list[int]:
-    """All faulty rows, or none if a sample has none. A fault on `share` of the rows slips by once in 1,000 times."""
-    size = math.ceil(math.log(_MISSED) / math.log(1 - share))
-    if size < count and not any(map(is_faulty, random.Random(0).sample(range(count), size))):
-        return []
-    return list(filter(is_faulty, range(count)))
+    """Return all faulty rows, or none as soon as a random sample shows that fewer than `share` of them are faulty.
+
+    This is Wald's sequential test of `share` against a tenth of it, so a few stray rows in a sound output only lengthen
+    the sample. A fault on `share` of the rows slips by at most once in 1,000 times.
+    """
+    rare = share / 10
+    log_odds_of_common = 0.0
+    faulty = []
+    for row in random.Random(0).sample(range(count), count):
+        if is_faulty(row):
+            faulty.append(row)
+            log_odds_of_common += math.log(share / rare)
+        else:
+            log_odds_of_common += math.log((1 - share) / (1 - rare))
+        if log_odds_of_common <= math.log(_MISSED):
+            return []
+    return sorted(faulty)
