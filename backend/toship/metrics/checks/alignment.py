@@ -24,11 +24,11 @@ _ASTRAY_COST, _ASTRAY_EVIDENCE = 0.6, 8  # so 20 lines in a row are enough
 def _likeness(output: Sequence[str], reference: Sequence[str], offset: int) -> Floats:
     """Of each output line to the reference `offset` lines further down; 0 where there is none."""
     start, stop = max(0, -offset), min(len(output), len(output) - offset)
-    found = np.zeros(len(output))
+    by_row = np.zeros(len(output))
     if start < stop:
         pairs = output[start:stop], reference[start + offset : stop + offset]
-        found[start:stop] = cpdist(*pairs, scorer=Indel.normalized_similarity)
-    return found
+        by_row[start:stop] = cpdist(*pairs, scorer=Indel.normalized_similarity)
+    return by_row
 
 
 def _best_run(gains: Floats) -> tuple[float, int, int]:
