@@ -95,3 +95,19 @@ def test_a_systems_meta(one_api):
     assert "64 KiB" in one_api.refused(413, "PUT", "/systems/s", json=meta(2**16 + 1))
     one_api.refused(404, "GET", "/systems/s")
     one_api.ok("PUT", "/systems/s", json=meta(2**16))
+
+
+@pytest.mark.parametrize(
+    ("start", "row", "end"),
+    [
+        (b"system,score\n", b"a,1\n", b""),
+        (b"system,score\r", b"a,1\r", b""),
+        (b'{"system": "a", "score": 1}\n', b"{}\n", b""),
+        (b"[", b"{},", b"{}]"),
+        (b"a1,sysA,1,TGT,eng,deu,90,d1,False,[],1.0,2.0\n", b"\n", b""),
+    ],
+    ids=["csv", "only CR", "json lines", "json", "appraise"],
+)
+def test_the_rows_of_a_table_are_counted_before_they_are_parsed(one_api, start, row, end):
+    table = start + row * 10_000_001 + end
+    assert "10,000,000 rows" in one_api.refused(413, "POST", f"{one_api.test_set()}/judgements", table)

@@ -87,3 +87,20 @@ def split_lines(text: str) -> list[str]:
     """Only LF or CRLF ends a line. `str.splitlines` would also split at U+2028 and shift every later segment."""
     text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def count_lines(text: str) -> int:
+    """Counts what `split_lines` would give without splitting, which for a gigabyte of newlines takes many more."""
+    ending = "\n" if "\n" in text else "\r"
+    return text.count(ending, 0, len(text) - 1) + 1 if text else 0
+
+
+def check_row_count(name: str, rows: int) -> None:
+    if rows > limits.TABLE_ROWS:
+        raise TooLarge(f"{name} has more than the limit of {limits.TABLE_ROWS:,} rows.")
+
+
+def table_lines(name: str, text: str) -> list[str]:
+    """Splits a table into its lines, unless those after its first pass the limit on rows."""
+    check_row_count(name, count_lines(text) - 1)
+    return split_lines(text)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from toship.errors import InvalidInput, listed, quoted
 from toship.formats.archives import is_workbook
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import check_row_count, decode, split_lines, table_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
 from toship.formats.records import File
@@ -73,7 +73,7 @@ def read_cells(file: File, form: Form, encoding: str | None = None) -> Cells:
     text = decode(file, encoding)
     if _JSON.match(text):
         return _read_json(file.name, text, form)
-    lines = split_lines(text)
+    lines = table_lines(file.name, text)
     return read_under(_closest_header(lines, form), file.name, lines, form)
 
 
@@ -168,9 +168,10 @@ def _read_workbook(file: File, form: Form) -> Cells:
 
 def _read_json(name: str, text: str, form: Form) -> Cells:
     if is_list := text.lstrip().startswith("["):
+        check_row_count(name, text.count("{"))
         records = list(enumerate(parse_json(name, text), 1))
     else:
-        records = [(n, parse_json(name, line, n)) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+        records = [(n, parse_json(name, line, n)) for n, line in enumerate(table_lines(name, text), 1) if line.strip()]
     table = Cells({}, [], unit="record" if is_list else "line")
     known: dict[tuple[str, ...], dict[str, int]] = {}
     for number, record in records:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from toship import limits
 from toship.errors import InvalidInput, TooLarge, counted
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import count_lines, decode, split_lines
 from toship.formats.records import BODY, File, Text
 from toship.names import is_storable
 from toship.notices import notice
@@ -13,9 +13,7 @@ from toship.notices import notice
 
 def read_text(file: File, encoding: str | None = None) -> Text:
     content = decode(file, encoding)
-    # Counted before splitting, which for a gigabyte of newlines would take many more.
-    ending = "\n" if "\n" in content else "\r"
-    if content.count(ending, 0, len(content) - 1) >= limits.SEGMENTS:
+    if count_lines(content) > limits.SEGMENTS:
         raise TooLarge(f"{file.name} has more lines than the limit of {limits.SEGMENTS:,} segments.")
     lines = split_lines(content)
     if not lines:

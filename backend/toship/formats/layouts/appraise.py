@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
 from toship.errors import InvalidInput, counted, listed, quoted
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import decode, split_lines, table_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
 from toship.formats.layouts.appraise_versions import Export, Rating, Superseded, current_ratings
@@ -146,7 +146,7 @@ def _columns(lines: Sequence[str]) -> tuple[str, list[str | None], bool] | None:
 
 
 def _read_file(file: File, reading: Reading, left_out: Counter[str]) -> Iterator[tuple[Pair, Protocol, Rating]]:
-    lines = split_lines(decode(file))
+    lines = table_lines(file.name, decode(file))
     if not (form := _columns(lines[:2])):
         raise InvalidInput(f"{file.name}, line 1: this is no row of an Appraise export.")
     separator, columns, has_header = form

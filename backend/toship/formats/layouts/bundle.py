@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from toship.errors import InvalidInput
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import decode, table_lines
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading, basename, claim_for
 from toship.formats.records import Control, File, LanguagePairData, Protocol, Row, Span, Table
 from toship.formats.score_tables import check_range, located
@@ -127,7 +127,7 @@ def _read_test_set(entry: ExportedTestSet, files: dict[str, File]) -> LanguagePa
 
 def _read_rows(file: File, entry: ExportedTable, protocol: Protocol | None) -> Table:
     rows = []
-    for line, text in enumerate(split_lines(decode(file)), 1):
+    for line, text in enumerate(table_lines(file.name, decode(file)), 1):
         with located(file.name, f"line {line}"):
             try:
                 row = Row(line, **dict(ExportedRow.model_validate_json(text)))

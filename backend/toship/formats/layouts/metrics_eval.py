@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from toship.errors import InvalidInput
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import decode, table_lines
 from toship.formats.layouts.base import WITHOUT_RATINGS, Reading
 from toship.formats.numbers import read_number
 from toship.formats.records import File, LanguagePairData, Protocol, Row, Table
@@ -109,7 +109,7 @@ class ScoreFiles:
     @staticmethod
     def _blocks(file: File) -> dict[str, list[Row]]:
         blocks: dict[str, list[Row]] = defaultdict(list)
-        for line, text in enumerate(split_lines(decode(file)), 1):
+        for line, text in enumerate(table_lines(file.name, decode(file)), 1):
             if cells := text.rsplit(None, 1):
                 with located(file.name, f"line {line}"):
                     if len(cells) != 2:

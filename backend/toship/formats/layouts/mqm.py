@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from toship.errors import InvalidInput, listed, quoted
 from toship.formats.archives import is_workbook
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import decode, table_lines
 from toship.formats.layouts.base import NO_LANGUAGES, WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename
 from toship.formats.records import Documents, File, Row, Span, Table
 from toship.formats.score_tables import located
@@ -89,7 +89,7 @@ def _is_row(line: str) -> bool:
 
 def _read_cells(file: File) -> Cells:
     """The viewer's form needs no header, and may end each row with a JSON object that has no heading."""
-    lines = [""] if is_workbook(file) else split_lines(decode(file)) or [""]
+    lines = [""] if is_workbook(file) else table_lines(file.name, decode(file)) or [""]
     if _is_row(lines[0]):
         return read_under((0, "\t", [*_HEADINGS, "metadata"]), file.name, lines, _FORM)
     if _FORM.fits(headings := lines[0].split("\t")) and any("\t{" in line and line.endswith("}") for line in lines):

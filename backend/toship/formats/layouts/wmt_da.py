@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from toship.errors import InvalidInput, quoted
-from toship.formats.decoding import decode, split_lines
+from toship.formats.decoding import decode, table_lines
 from toship.formats.delimited import delimited_rows
 from toship.formats.layouts.base import WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename, claim_for
 from toship.formats.numbers import read_number
@@ -78,7 +78,7 @@ def _header(line: str) -> tuple[str, list[str]] | None:
 
 
 def _read_singles(file: File) -> dict[Pair, Table]:
-    lines = split_lines(decode(file))
+    lines = table_lines(file.name, decode(file))
     if not (header := _header(lines[0] if lines else "")):
         raise InvalidInput(f"{file.name}, line 1: expected WMT's header, with WorkerId, sys_id, type, sid and score.")
     separator, headings = header
