@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import langcodes
 
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
+from toship.wording import quoted
 
 # Thai, Lao, Khmer, Burmese, Tibetan, Yi, the Tai scripts, Javanese and Balinese.
 _UNSPACED = {"Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii", "Lana", "Tale", "Talu", "Tavt", "Java", "Bali"}
@@ -47,7 +48,7 @@ def pair_name(source: str, target: str) -> str:
 
 
 def is_same_language(spelling: str, tag: str) -> bool:
-    """False for what is no language at all, such as a file's "non-en"."""
+    """Whether two tags name one language. A tag that is no language at all, such as "non-en", matches none."""
     try:
         return language(spelling).code == language(tag).code
     except InvalidInput:
@@ -72,6 +73,6 @@ def is_pair(name: str) -> bool:
 
 
 def pairs_match(first: tuple[str, str], second: tuple[str, str]) -> bool:
-    """`zh` matches `zho` and `zh-CN`, but `zh-CN` does not match `zh-TW`."""
+    """Whether two language pairs are one. `zh` matches `zho` and `zh-CN`, but `zh-CN` does not match `zh-TW`."""
     sides = zip(map(language, first), map(language, second), strict=True)
     return all(a.tag in (b.tag, b.code) or b.tag == a.code for a, b in sides)

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 from toship import limits
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
+from toship.wording import quoted
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A slash would end the name in a route, and a comma in a query's list.
@@ -36,10 +36,5 @@ def _fault(kind: str, name: str) -> str | None:
 
 
 def is_storable(text: str) -> bool:
-    """PostgreSQL refuses NUL and lone surrogates where SQLite does not, so both are kept out at the door."""
+    """Whether text is free of NUL and lone surrogates, which PostgreSQL refuses and SQLite does not."""
     return not UNSTORABLE.search(text)
-
-
-def joined(names: Sequence[str], most: int = 3, last: str = "and") -> str:
-    shown = [*names[:most], f"{len(names) - most} others"] if len(names) > most + 1 else list(names)
-    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -5,16 +5,18 @@ from itertools import islice
 
 from pydantic import BaseModel, Field
 
+from toship.warning_codes import WarningCode
+
 MOST_LINES = 100
 
 
 class Notice(BaseModel):
-    code: str
+    code: str  # a `WarningCode`, but described as any text: clients must expect new ones
     message: str
     lines: list[int] = Field(default=[], description=f"The first {MOST_LINES} lines concerned, counted from 1")
 
 
-def notice(code: str, message: str, lines: Iterable[int] = ()) -> Notice:
+def notice(code: WarningCode, message: str, lines: Iterable[int] = ()) -> Notice:
     return Notice(code=code, message=message, lines=list(islice(lines, MOST_LINES)))
 
 
@@ -23,10 +25,14 @@ def distinct(warnings: Iterable[Notice]) -> list[Notice]:
 
 
 def by_gravity(warnings: Iterable[Notice]) -> list[Notice]:
-    """Pages show only the first few, so what concerns a stray line or two goes last."""
+    """Puts last the warnings that concern only a line or two, since pages show only the first few."""
     return sorted(warnings, key=lambda warning: -len(warning.lines) if warning.lines else -MOST_LINES)
 
 
 def findings_about(subject: str, findings: Iterable[Notice]) -> list[Notice]:
-    """For messages that go on from a name."""
-    return [notice(f.code, f"{subject} {f.message}{'' if f.message.endswith('?') else '.'}", f.lines) for f in findings]
+    """Makes whole sentences of messages that lack their subject, such as "has 3 empty lines"."""
+    sentences = []
+    for finding in findings:
+        stop = "" if finding.message.endswith("?") else "."
+        sentences.append(finding.model_copy(update={"message": f"{subject} {finding.message}{stop}"}))
+    return sentences

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from toship.arrays import Floats, Ints
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.records import Documents
 from toship.formats.test_sets import default_reference_names
 from toship.formats.text import text_of
@@ -27,6 +27,8 @@ from toship.results.rankings import Ranking
 from toship.results.standings import as_notices, check_procedure, rank_systems, side_by_side
 from toship.stats.resampling import Unit
 from toship.stats.significance import Correction, Procedure, Test
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _TEST_SET = "The test set"
 
@@ -67,7 +69,7 @@ def compare(
     names = default_reference_names(len(references))
     read = [reader.read(f"Reference {name}", lines) for name, lines in zip(names, references, strict=True)]
     # With no source, the checks need to know only which segments are meant to be empty.
-    unknown = ["…" * any(map(str.strip, lines)) for lines in zip(*read, *texts.values(), strict=True)]
+    unknown = ["…" if any(map(str.strip, lines)) else "" for lines in zip(*read, *texts.values(), strict=True)]
     corpus = Corpus(unknown if source is None else reader.read("The source", source), read)
     for name, reference in zip(names, read, strict=True):
         reader.warnings += findings_about(f"Reference {name}", as_notices(empty_reference(reference, corpus.source)))
@@ -151,7 +153,7 @@ def _scorer(name: str, setup: Setup, has_source: bool, warnings: list[Notice]) -
         message = f"The model of {scorer.card.label} was not trained on {' or '.join(lacking)}."
         if scorer.card.only_its_languages:
             raise InvalidInput(message)
-        warnings.append(notice("language-not-covered", message))
+        warnings.append(notice(WarningCode.LANGUAGE_NOT_COVERED, message))
     return scorer.card.label, scorer
 
 
@@ -173,8 +175,8 @@ def _rank(
             score = partial(scorer.statistics, corpus=corpus, setup=setup)
             first, *others = texts.values()
             # The first output prepares the references for all. A model takes one output at a time.
-            found = [score(first), *(pool.map if name in STRING_METRICS else map)(score, others)]
-            statistics[name] = dict(zip(texts, found, strict=True))
+            by_output = [score(first), *(pool.map if name in STRING_METRICS else map)(score, others)]
+            statistics[name] = dict(zip(texts, by_output, strict=True))
         checks = pool.map(partial(check_output, corpus=corpus, target_lang=setup.target_lang), texts.values())
         for system, own in zip(texts, checks, strict=True):
             warnings += findings_about(system, as_notices(own))

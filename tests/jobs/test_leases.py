@@ -8,8 +8,7 @@ from sqlalchemy import select, update
 from support.data import OUTPUT, REFERENCE, SOURCE
 from toship.formats import records
 from toship.jobs.runner import run_job
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
-from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.engine import execution, jobs
 from toship.services.engine.work import answer
 from toship.services.engine.worker import Worker

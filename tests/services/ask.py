@@ -6,10 +6,10 @@ import sys
 from support.data import OUTPUT, REFERENCE, SOURCE
 from toship.formats import records
 from toship.jobs.runner import run_job
-from toship.services.analyses.behaviour.overlap import plan_overlap
+from toship.services.analyses.behaviour.overlap import OverlapQuery, plan_overlap
 from toship.services.analyses.rankings.campaign import plan_campaign
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
-from toship.services.analyses.sources.queries import HumanScale, LeaderboardQuery, OverlapQuery
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
+from toship.services.analyses.sources.queries import HumanScale
 from toship.services.engine.work import answer
 from toship.services.engine.worker import Worker
 from toship.services.paging import Paging

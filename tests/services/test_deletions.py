@@ -9,8 +9,7 @@ from support.api import table
 from support.data import OUTPUT, REFERENCE, SOURCE, damaged, sentences, text
 from support.inline import run_queued
 from toship.formats import records
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
-from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.engine import execution, jobs
 from toship.services.engine.work import answer
 from toship.services.engine.worker import Worker

@@ -16,8 +16,7 @@ from support.inline import run_queued
 from toship.formats import records
 from toship.metrics import LEARNED_METRICS
 from toship.metrics.base import Setup
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
-from toship.services.analyses.sources.queries import LeaderboardQuery
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.engine import code, execution, jobs
 from toship.services.engine.scoring import StatisticsSpec
 from toship.services.engine.specs import SPECS

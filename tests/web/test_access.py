@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from compatibility.surface import page_routes
 from support import programs
 from support.accounts import PASSWORD
 from support.api import Api
@@ -62,10 +63,7 @@ def test_every_route_as_each_role(guarded, team):
 
 def test_every_page_as_each_role(guarded, team):
     clients, review = team
-    modules = [each for each in vars(pages).values() if hasattr(each, "router")]
-    paths = {route.path for module in modules for route in module.router.routes if "GET" in route.methods} - {
-        "/sign-in"
-    }
+    paths = {route.path for route in page_routes(pages.router) if "GET" in route.methods} - {"/sign-in"}
     assert len(paths) >= 15
     for path in paths:
         url = path.format(project="walk", review=review) + "?baseline=a&candidate=b"

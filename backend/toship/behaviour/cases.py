@@ -9,8 +9,9 @@ from random import Random
 from toship.behaviour import expectations
 from toship.behaviour.perturbations import Change, perturbation
 from toship.behaviour.suites import MOST_CASES, Case, Expect, Suite, Test, WrittenSuite, WrittenTest
-from toship.errors import InvalidInput, Refusal, listed, quoted
+from toship.errors import InvalidInput, Refusal
 from toship.languages import language
+from toship.wording import listed, quoted
 
 _SLOT = re.compile(r"\{\{|\}\}|\{([A-Za-z_][A-Za-z0-9_]*)(?:\.([^{}\s]+))?\}")
 _PATTERN_SLOT = re.compile(r"(?<!\\[pPN])\{([A-Za-z_][A-Za-z0-9_]*)(?:\.([^{}\s]+))?\}")
@@ -35,12 +36,12 @@ class Drawn:
 
 
 def _filled(text: str, values: Values, key: str, *, is_pattern: bool = False) -> str:
-    def value(found: re.Match[str]) -> str:
-        if found[1] is None:
-            return found[0][0]
-        if (word := values.get(found[1], {}).get(found[2] or "")) is None:
-            known = listed(f"{{{slot}{'.' * bool(form)}{form}}}" for slot in values for form in values[slot])
-            raise Fault(f"{found[0]} has no value here. Known: {known}. Write {{{{ and }}}} for braces themselves", key)
+    def value(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0][0]
+        if (word := values.get(match[1], {}).get(match[2] or "")) is None:
+            known = listed(f"{{{slot}.{form}}}" if form else f"{{{slot}}}" for slot in values for form in values[slot])
+            raise Fault(f"{match[0]} has no value here. Known: {known}. Write {{{{ and }}}} for braces themselves", key)
         return re.escape(word) if is_pattern else word
 
     return (_PATTERN_SLOT if is_pattern else _SLOT).sub(value, text)
@@ -57,7 +58,7 @@ def _filled_expectations(expect: Expect, values: Values) -> Expect:
 
 
 def _slots(template: str) -> list[str]:
-    return list(dict.fromkeys(found[1] for found in _SLOT.finditer(template) if found[1]))
+    return list(dict.fromkeys(slot[1] for slot in _SLOT.finditer(template) if slot[1]))
 
 
 def _combinations(test: WrittenTest, random: Random) -> Iterator[tuple[str, Values]]:
@@ -86,7 +87,7 @@ def _varied(test: WrittenTest, template: str, values: Values, random: Random) ->
     if slot not in values or not others:
         return None, values
     changed = {**values, slot: random.choice(others)}
-    form = next(found[2] or "" for found in _SLOT.finditer(template) if found[1] == slot)
+    form = next(match[2] or "" for match in _SLOT.finditer(template) if match[1] == slot)
     return Change(_filled(template, changed, "template"), values[slot][form], changed[slot][form]), changed
 
 

@@ -51,9 +51,9 @@ def _words(text: str, context: _Context) -> list["re.Match[str]"]:
 
 
 def _antonym(text: str, source: str, context: _Context, random: Random) -> str | None:
-    if not (found := [word for word in _words(text, context) if word[0] in context.opposites]):
+    if not (candidates := [word for word in _words(text, context) if word[0] in context.opposites]):
         return None
-    word = random.choice(found)
+    word = random.choice(candidates)
     return text[: word.start()] + context.opposites[word[0]] + text[word.end() :]
 
 
@@ -109,7 +109,7 @@ def _spelling(text: str, source: str, context: _Context, random: Random) -> str 
     return change.text if (change := perturbations.typo(text, random)) else None
 
 
-DAMAGES: dict[str, Callable[[str, str, _Context, Random], str | None]] = {
+DAMAGE_KINDS: dict[str, Callable[[str, str, _Context, Random], str | None]] = {
     "antonym": _antonym,
     "omitted word": _omitted_word,
     "omitted sentence": _omitted_sentence,
@@ -143,13 +143,13 @@ class Damaged:
 
 
 def damage(good: Sequence[str], source: Sequence[str], lang: str, seed: int = SEED) -> dict[str, Damaged]:
-    context, found = _context(good, source, lang), {}
-    for name, apply in DAMAGES.items():
+    context, by_damage = _context(good, source, lang), {}
+    for name, apply in DAMAGE_KINDS.items():
         random = Random(f"{seed} {name}")
         tried = (
             (row, apply(text.strip(), source[row], context, random)) for row, text in enumerate(good) if text.strip()
         )
         lines = {row: text for row, text in tried if text and text != good[row].strip()}
         rows = sorted(random.sample(list(lines), min(MOST_SEGMENTS, len(lines))))
-        found[name] = Damaged({row: lines[row] for row in rows}, len(good) - len(lines))
-    return found
+        by_damage[name] = Damaged({row: lines[row] for row in rows}, len(good) - len(lines))
+    return by_damage

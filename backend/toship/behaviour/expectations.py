@@ -13,8 +13,8 @@ from rapidfuzz.distance import Indel
 
 from toship.behaviour.quantities import lost_numbers, numbers_of
 from toship.behaviour.suites import Case, Expect, Suite
-from toship.errors import listed, quoted
 from toship.languages import is_unspaced
+from toship.wording import listed, quoted
 
 PATTERN_SECONDS = 0.25
 TIMED_OUT = "A pattern could not be checked in time."
@@ -47,8 +47,8 @@ def _composed(text: str) -> str:
 def _has(text: str, phrase: str) -> bool:
     """A number is not found inside a longer one, as 37 in 370, 4.37 or 37,500. A date's parts stand alone."""
     phrase = _composed(phrase)
-    before = "(?<![0-9])(?<![0-9][.,])" * phrase[0].isdigit()
-    after = "(?![0-9]|[.,](?!0{1,2}(?![0-9]))[0-9])" * phrase[-1].isdigit()
+    before = "(?<![0-9])(?<![0-9][.,])" if phrase[0].isdigit() else ""
+    after = "(?![0-9]|[.,](?!0{1,2}(?![0-9]))[0-9])" if phrase[-1].isdigit() else ""
     undated = _DOTTED_DATE.sub(lambda date: date[0].replace(".", " "), text)
     return any(re.search(before + re.escape(phrase) + after, each) for each in (text, undated))
 
@@ -82,17 +82,19 @@ def _is_nested(text: str) -> bool:
 def _placeholders(text: str) -> Counter[str]:
     """printf's are numbered, since they are filled in order unless they say otherwise."""
     places = itertools.count(1)
-    found = (re.sub(r"\s+/>$", "/>", each) for each in _PLACEHOLDER.findall(text))
-    return Counter(f"%{next(places)}${each[1:]}" if re.match(r"%(?![0-9]+\$|\()", each) else each for each in found)
+    placeholders = (re.sub(r"\s+/>$", "/>", each) for each in _PLACEHOLDER.findall(text))
+    return Counter(
+        f"%{next(places)}${each[1:]}" if re.match(r"%(?![0-9]+\$|\()", each) else each for each in placeholders
+    )
 
 
 def _placeholder_faults(source: str, translation: str) -> Iterator[str]:
-    wanted, found = map(_placeholders, (source, translation))
-    if lost := wanted - found:
+    wanted, present = map(_placeholders, (source, translation))
+    if lost := wanted - present:
         yield f"It loses {listed(lost)}."
-    if added := found - wanted:
+    if added := present - wanted:
         yield f"It adds {listed(added)}."
-    if wanted == found and _is_nested(source) and not _is_nested(translation):
+    if wanted == present and _is_nested(source) and not _is_nested(translation):
         yield "Its tags are out of order."
 
 
@@ -127,20 +129,20 @@ class Examiner:
         original = None if case.original is None else _composed(self.output[case.original])
         if not translation.strip() or (original is not None and not original.strip()):
             return ["A translation is empty."]
-        found = [
+        faults = [
             *self._of_content(case.expect, self.source[case.line], translation),
             *self._of_patterns(case, translation),
         ]
         expect = case.expect
         if original is not None and expect.similar:
             similarity = similarity_apart_from(original, translation, case.old, case.new, self.source[case.line])
-            found += [f"It is only {math.floor(100 * similarity)}% like the original's translation."] * (
-                similarity < expect.similar
-            )
+            if similarity < expect.similar:
+                faults.append(f"It is only {math.floor(100 * similarity)}% like the original's translation.")
         if original is not None and expect.different:
             similarity = Indel.normalized_similarity(_said(original), _said(translation))
-            found += [f"It is {similarity:.0%} like the original's translation."] * (similarity >= expect.different)
-        return found
+            if similarity >= expect.different:
+                faults.append(f"It is {similarity:.0%} like the original's translation.")
+        return faults
 
     def _of_content(self, expect: Expect, source: str, translation: str) -> Iterator[str]:
         languages = self.suite.source_lang, self.suite.target_lang

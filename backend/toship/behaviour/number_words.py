@@ -72,8 +72,8 @@ def is_spelt_out(value: int, text: str, lang: str) -> bool:
     """As a whole, not as a part of a larger number."""
     inner = "〇一二三四五六七八九十百千万" if is_unspaced(lang) else r"\p{L}\p{M}-"
     for word in _spellings(value, lang):
-        for found in regex.finditer(rf"(?<![{inner}]){regex.escape(word)}(?![{inner}])", text):
-            before, scale = text[: found.start()], leading_scale(text[found.end() :].lstrip(), lang)
+        for match in regex.finditer(rf"(?<![{inner}]){regex.escape(word)}(?![{inner}])", text):
+            before, scale = text[: match.start()], leading_scale(text[match.end() :].lstrip(), lang)
             larger = (each for step in (10, 100) if value < step for each in range(step, 10 * step, step))
             follows_one = any(f" {before}".endswith(f" {own} ") for each in larger for own in _spellings(each, lang))
             if not follows_one and not (scale and scale[2]):

@@ -35,8 +35,8 @@ class Change:
     new: str = ""
 
 
-def _replaced(text: str, found: "re.Match[str]", new: str) -> str:
-    return text[: found.start()] + new + text[found.end() :]
+def _replaced(text: str, match: "re.Match[str]", new: str) -> str:
+    return text[: match.start()] + new + text[match.end() :]
 
 
 def typo(text: str, random: Random) -> Change | None:
@@ -63,34 +63,34 @@ def handle(text: str, random: Random) -> Change:
 
 
 def another_of(words: Sequence[str], text: str, random: Random) -> Change | None:
-    found = list(
+    matches = list(
         re.finditer(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})(?!\w)", text)
     )
     others = [word for word in words if word not in text]
-    if not found or not others:
+    if not matches or not others:
         return None
-    old, new = random.choice(found)[0], random.choice(others)
-    for each in reversed(found):
+    old, new = random.choice(matches)[0], random.choice(others)
+    for each in reversed(matches):
         text = _replaced(text, each, new) if each[0] == old else text
     return Change(text, old, new)
 
 
 def number(text: str, random: Random) -> Change | None:
     """A nearby one of the same length, and mostly smaller, so that a day stays a day and a plural a plural."""
-    integers = [found for found in _INTEGER.finditer(text) if int(found[0][:12]) > 1 and len(found[0]) <= 12]
+    integers = [match for match in _INTEGER.finditer(text) if int(match[0][:12]) > 1 and len(match[0]) <= 12]
     if not integers:
         return None
-    found = random.choice(integers)
-    value = int(found[0])
-    smaller = [n for n in range(max(2, value - 3), value) if len(str(n)) == len(found[0])]
+    match = random.choice(integers)
+    value = int(match[0])
+    smaller = [n for n in range(max(2, value - 3), value) if len(str(n)) == len(match[0])]
     new = str(random.choice(smaller or [value + 1, value + 2]))
-    return Change(_replaced(text, found, new), found[0], new)
+    return Change(_replaced(text, match, new), match[0], new)
 
 
 def negation(text: str, _: Random) -> Change | None:
     """Of an English statement."""
-    found = None if _NEGATIVE.search(text) else _AUXILIARY.search(text)
-    return Change(_replaced(text, found, f"{found[0]} not"), "", "not") if found else None
+    auxiliary = None if _NEGATIVE.search(text) else _AUXILIARY.search(text)
+    return Change(_replaced(text, auxiliary, f"{auxiliary[0]} not"), "", "not") if auxiliary else None
 
 
 def perturbation(name: Perturbation, among: Sequence[str] = ()) -> Callable[[str, Random], Change | None]:

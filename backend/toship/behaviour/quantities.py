@@ -20,20 +20,20 @@ def _plain(text: str) -> str:
     # NFKC would turn the 2 of m² into a digit.
     text = re.sub(r"[²³¹⁰-⁹₀-₉¼-¾⅐-⅞]", " ", text)
     text = unicodedata.normalize("NFKC", text).casefold().translate(_MARKS)
-    return re.sub(r"(?![0-9])\d", lambda found: str(unicodedata.digit(found[0])), text)
+    return re.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.digit(digit[0])), text)
 
 
 def _values(written: str, lang: str) -> list[Decimal]:
     """The language's own reading first. `1,254` has two, `12,50` one, and a date none."""
-    found = []
+    readings = []
     for mark in sorted(".,", key=lambda mark: mark != decimal_mark(lang)):
         whole, _, fraction = written.partition(mark)
         is_grouped = re.fullmatch(r"[0-9]+|[1-9][0-9]{0,2}(?:([.,' ])[0-9]{2,3}(?=\1))*[.,' ][0-9]{3}", whole)
         # To a German reader 37.000 is never 37.
         is_thousands = mark != decimal_mark(lang) and re.fullmatch(rf"[1-9][0-9]{{0,2}}[{mark}][0-9]{{2}}0", written)
         if is_grouped and re.fullmatch("[0-9]*", fraction) and not is_thousands:
-            found.append(Decimal(f"{re.sub('[^0-9]', '', whole)}.{fraction}0"))
-    return found
+            readings.append(Decimal(f"{re.sub('[^0-9]', '', whole)}.{fraction}0"))
+    return readings
 
 
 @dataclass
@@ -48,7 +48,8 @@ class _Number:
     is_certain: bool = True  # that those are scale words
 
     def scaled(self, value: Decimal) -> set[Decimal]:
-        return {_total([self], value), *[value] * (not self.is_certain)}
+        total = _total([self], value)
+        return {total} if self.is_certain else {total, value}
 
 
 def _total(run: Sequence[_Number], first: Decimal) -> Decimal:
@@ -67,8 +68,8 @@ def _total(run: Sequence[_Number], first: Decimal) -> Decimal:
 def _runs(text: str, lang: str) -> Iterator[list[_Number]]:
     """Numbers that add up to one, as in "12 lakh 500". Most stand alone."""
     run: list[_Number] = []
-    for found in _NUMBER.finditer(text):
-        number = _Number(found[0], found.start(), found.end(), _values(found[0], lang))
+    for match in _NUMBER.finditer(text):
+        number = _Number(match[0], match.start(), match.end(), _values(match[0], lang))
         while len(number.scales) < 3:
             start = number.end + text.startswith(" ", number.end)
             if not (scale := leading_scale(text[start : start + 30], lang)):

@@ -17,11 +17,11 @@ DIRECTIONS = {
 
 
 def accuracy_intervals(ranked: Sequence[tuple[str, MetricAccuracy]], links: Sequence[str]) -> Figure:
-    """`ranked` holds labels and accuracies, best first."""
+    """Each metric's accuracy with its interval. `ranked` holds their labels and accuracies, best first."""
     traces = []
     for top, colour in ((True, style.BETTER), (False, style.NEUTRAL)):
-        rows = [(row, label, found) for row, (label, found) in enumerate(ranked) if found.top_cluster == top]
-        values = [found.accuracy or 0 for _, _, found in rows]
+        rows = [(row, label, cell) for row, (label, cell) in enumerate(ranked) if cell.top_cluster == top]
+        values = [cell.accuracy or 0 for _, _, cell in rows]
         traces.append(
             {
                 "type": "scatter",
@@ -29,14 +29,14 @@ def accuracy_intervals(ranked: Sequence[tuple[str, MetricAccuracy]], links: Sequ
                 "x": values,
                 "y": [row for row, _, _ in rows],
                 "marker": {"size": 10, "color": colour},
-                "error_x": style.error_bars(values, [found.ci for _, _, found in rows], colour),
-                "hovertext": [f"<b>{escape(label)}</b> {numbers.percent(found.accuracy)}" for _, label, found in rows],
+                "error_x": style.error_bars(values, [cell.ci for _, _, cell in rows], colour),
+                "hovertext": [f"<b>{escape(label)}</b> {numbers.percent(cell.accuracy)}" for _, label, cell in rows],
                 "hoverinfo": "text",
                 "cliponaxis": False,
                 "customdata": [links[row] for row, _, _ in rows],
             }
         )
-    lowest = min(found.ci[0] if found.ci else found.accuracy or 0 for _, found in ranked)
+    lowest = min(cell.ci[0] if cell.ci else cell.accuracy or 0 for _, cell in ranked)
     coin = {"type": "line", "x0": 0.5, "x1": 0.5, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     return style.figure(
         traces,

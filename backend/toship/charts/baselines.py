@@ -12,7 +12,7 @@ _SYMBOLS = [f"{shape}{fill}" for fill in ("", "-open") for shape in ("circle", "
 
 
 def baseline_history(baselines: Sequence[BaselineInfo], metric: str) -> Figure:
-    """Oldest first. A line breaks where the signature or the test set's text changes."""
+    """The baselines' scores, oldest first. A line breaks where the signature or the test set's text changes."""
     series = defaultdict(list)
     for step, baseline in enumerate(baselines):
         for score in baseline.scores:

@@ -40,7 +40,7 @@ def raw_against_z(systems: Sequence[RatedSystem]) -> Figure:
 
 
 def error_rates(errors: Sequence[ErrorCount], systems: Sequence[str]) -> Figure:
-    """By category where annotators gave them, otherwise by severity."""
+    """Each system's errors by category where annotators gave one, and otherwise by severity."""
     categorised = len({each.category for each in errors}) > 2
 
     def column(each: ErrorCount) -> str:
@@ -53,6 +53,7 @@ def error_rates(errors: Sequence[ErrorCount], systems: Sequence[str]) -> Figure:
     rates: dict[tuple[str, str], float] = defaultdict(float)
     for each in errors:
         rates[each.system, column(each) if column(each) in shown else "All others"] += each.per_100
-    shown += ["All others"] * (len(totals) > len(shown))
+    if len(totals) > len(shown):
+        shown.append("All others")
     values = [[rates[system, name] for name in shown] for system in systems]
     return style.heatmap(systems, shown, values, [[numbers.fixed(rate) for rate in row] for row in values])

@@ -12,11 +12,11 @@ from toship.stats.significance import ALPHA
 Link = Callable[[str, str], str]  # to the comparison of a baseline and a candidate
 
 
-def outlier_scatter(found: Correlations, metric: str, label: str, link: Link) -> Figure:
-    points = [point for point in found.systems if metric in point.scores]
+def outlier_scatter(correlations: Correlations, metric: str, label: str, link: Link) -> Figure:
+    points = [point for point in correlations.systems if metric in point.scores]
     kept = [point for point in points if not point.outlier]
     outliers = [point for point in points if point.outlier]
-    correlation = found.metrics[metric]
+    correlation = correlations.metrics[metric]
 
     def against_the_best(own: Sequence[RatedPoint]) -> list[str]:
         rivals = [next((other for other in points if other is not point), point) for point in own]
@@ -48,7 +48,7 @@ def outlier_scatter(found: Correlations, metric: str, label: str, link: Link) ->
         460,
         showlegend=True,
         xaxis=style.axis(escape(label)),
-        yaxis=style.axis(f"Human score ({(found.protocol or '').upper()} {found.basis})"),
+        yaxis=style.axis(f"Human score ({(correlations.protocol or '').upper()} {correlations.basis})"),
     )
 
 
@@ -76,10 +76,10 @@ def _line(fit: Fit, scores: Sequence[float], name: str, look: Mapping[str, str])
     return {"type": "scatter", "mode": "lines", "name": name, "x": ends, "y": y, "line": line, "hoverinfo": "skip"}
 
 
-def among_close_systems(found: Correlations, metric: str, link: Link) -> Figure:
+def among_close_systems(correlations: Correlations, metric: str, link: Link) -> Figure:
     """The top N and the windows share an axis: the rank, by humans, of the worst system that they include."""
-    own = found.metrics[metric]
-    names = [point.name for point in found.systems if metric in point.scores]
+    own = correlations.metrics[metric]
+    names = [point.name for point in correlations.systems if metric in point.scores]
     lines = [("The N best", style.BETTER, "solid", [(names[0], names[top.n - 1], top.pearson) for top in own.top_n])]
     for size, colour, dash in zip(WINDOWS, (style.NEUTRAL, style.WORSE), ("dot", "dash"), strict=True):
         windows = [(each.best, each.worst, each.pearson) for each in own.windows if each.size == size]
@@ -109,9 +109,9 @@ def among_close_systems(found: Correlations, metric: str, link: Link) -> Figure:
     )
 
 
-def williams_table(found: Correlations, labels: Mapping[str, str], links: Sequence[str]) -> Figure:
+def williams_table(correlations: Correlations, labels: Mapping[str, str], links: Sequence[str]) -> Figure:
     """`labels` gives the metrics, best first. A cell is filled where the row's correlation is the higher."""
-    tests = {(each.first, each.second): each.without_outliers for each in found.williams}
+    tests = {(each.first, each.second): each.without_outliers for each in correlations.williams}
     rows, columns = list(labels)[:-1], list(labels)[1:]
 
     def p_value(row: str, column: str) -> float | None:

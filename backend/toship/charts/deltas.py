@@ -7,7 +7,7 @@ from toship.charts import style
 
 
 def delta_dots(rows: Sequence[int], values: Sequence[Any], colour: str, **more: Any) -> dict[str, Any]:
-    """`values` have a `delta` and a `ci`."""
+    """Dots with error bars, one on each row. Each of `values` has a `delta` and a `ci`."""
     deltas = [each.delta for each in values]
     bars = style.error_bars(deltas, [each.ci for each in values], colour)
     marker = {"size": 10, "color": colour}

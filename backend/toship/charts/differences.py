@@ -59,10 +59,10 @@ def worth_of_tests(ranked: Sequence[tuple[str, Worth]], links: Sequence[str]) ->
 
 
 def difference_bins(
-    found: MetricDifferences, pairs: Sequence[JudgedPair], metric: str, label: str, scale: str, link: PairLink
+    differences: MetricDifferences, pairs: Sequence[JudgedPair], metric: str, label: str, scale: str, link: PairLink
 ) -> Figure:
-    edges = [each.low for each in found.sizes]
-    filled = [index for index, each in enumerate(found.bins) if any(each.verdicts.values())]
+    edges = [each.low for each in differences.sizes]
+    filled = [index for index, each in enumerate(differences.bins) if any(each.verdicts.values())]
     plain = [(pair, pair.plain()) for pair in pairs]
     traces = []
     for verdict, (name, colour, symbol) in _VERDICTS.items():
@@ -78,7 +78,7 @@ def difference_bins(
                 marker={"size": 7, "opacity": 0.7, "color": colour, "symbol": symbol},
             )
             traces.append(trace)
-    names = [numbers.span(found.bins[index].low, found.bins[index].high) for index in filled]
+    names = [numbers.span(differences.bins[index].low, differences.bins[index].high) for index in filled]
     return style.figure(
         traces,
         440,
@@ -89,15 +89,15 @@ def difference_bins(
     )
 
 
-def significant_by_size(found: MetricDifferences, label: str, link: str) -> Figure:
+def significant_by_size(differences: MetricDifferences, label: str, link: str) -> Figure:
     sides = (
         (
             f"By the test of {escape(label)}",
-            [each.significant_by_metric for each in found.sizes],
+            [each.significant_by_metric for each in differences.sizes],
             style.BETTER,
             "solid",
         ),
-        ("By humans", [each.significant_by_humans for each in found.sizes], style.WORSE, "dash"),
+        ("By humans", [each.significant_by_humans for each in differences.sizes], style.WORSE, "dash"),
     )
     traces = []
     for name, shares, colour, dash in sides:
@@ -112,7 +112,7 @@ def significant_by_size(found: MetricDifferences, label: str, link: str) -> Figu
             line={"color": colour, "dash": dash},
         )
         traces.append(trace)
-    names = [numbers.span(each.low, each.high) for each in found.sizes]
+    names = [numbers.span(each.low, each.high) for each in differences.sizes]
     return style.figure(
         traces,
         320,

@@ -7,7 +7,7 @@ _MISSING = "–"
 
 
 def decimals(scores: Iterable[float | None]) -> int:
-    """For a column of scores: one decimal, or three significant digits on a scale where one would hide them."""
+    """The decimals for a column of scores: one, or enough for three significant digits on a small scale."""
     largest = max((abs(score) for score in scores if score is not None), default=0)
     return 1 if largest >= 10 or largest == 0 else min(8, 2 - math.floor(math.log10(largest)))
 
@@ -45,7 +45,7 @@ def percent(share: float | None) -> str:
 
 
 def whole_percent(share: float | None) -> str:
-    """For an estimate, which is never a certainty."""
+    """A share as a whole percentage. It stops short of 0% and 100%, since an estimate is never a certainty."""
     return _MISSING if share is None else "over 99%" if share >= 0.995 else f"{share:.0%}"
 
 
@@ -54,7 +54,7 @@ def rank_range(rank: tuple[int, int] | None) -> str:
 
 
 def span(low: float | None, high: float | None) -> str:
-    """A bin of differences."""
+    """The label of a bin of differences."""
     if low is None:
         return "not significant"
     if high is None:

@@ -5,14 +5,14 @@ from toship.charts.style import Figure
 from toship.results.overlap import Overlap
 
 
-def overlap_table(found: Overlap) -> Figure:
+def overlap_table(table: Overlap) -> Figure:
     """A text against itself, or against a part of itself, says nothing and stays empty."""
-    texts = found.texts
+    texts = table.texts
 
     def shown(row: int, column: int) -> float | None:
         a, b = texts[row], texts[column]
         is_within = (a.name, a.is_traffic) == (b.name, b.is_traffic) and None in (a.domain, b.domain)
-        return None if row == column or is_within else found.overlap[row][column]
+        return None if row == column or is_within else table.overlap[row][column]
 
     shares = [[shown(row, column) for column in range(len(texts))] for row in range(len(texts))]
     labels = [text.label for text in texts]

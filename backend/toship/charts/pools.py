@@ -19,5 +19,5 @@ def describe_pair(pair: JudgedPair, metric: str, label: str) -> str:
 
 
 def jitter(pair: JudgedPair) -> float:
-    """From −½ to ½, and the same on every visit."""
+    """An offset from −½ to ½ that spreads dots apart. A pair gets the same one on every visit."""
     return zlib.crc32(f"{pair.test_set}\n{pair.first}\n{pair.second}".encode()) / 2**32 - 0.5

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from toship.charts import numbers, style
 from toship.charts.style import Figure
-from toship.errors import counted
 from toship.results.scenarios import ScenarioAccuracy
+from toship.wording import counted
 
 
 def scenario_table(

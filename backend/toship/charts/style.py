@@ -23,12 +23,12 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;"}
 
 
 def escape(text: str) -> str:
-    """Plotly reads HTML and TeX in labels."""
+    """Escapes users' text for Plotly, which reads HTML and TeX in labels."""
     return text.translate(_ENTITIES)
 
 
 def label(name: str, most: int = 26) -> str:
-    """Shortened in the middle, since versions of one system differ at the end."""
+    """Shortens a name in the middle, since versions of one system differ at the end."""
     return escape(name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}")
 
 

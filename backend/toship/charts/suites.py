@@ -14,8 +14,8 @@ TEST_TYPES = {"MFT": "Must hold (MFT)", "INV": "Must not change (INV)", "DIR": "
 def failure_rates(cells: Sequence[CellResult], link: Callable[[CellResult], str]) -> Figure:
     capabilities = list(dict.fromkeys(cell.capability for cell in cells))
     kinds = [kind for kind in get_args(TestType) if any(cell.type == kind for cell in cells)]
-    found = {(cell.capability, cell.type): cell for cell in cells}
-    grid = [[found.get((capability, kind)) for kind in kinds] for capability in capabilities]
+    by_place = {(cell.capability, cell.type): cell for cell in cells}
+    grid = [[by_place.get((capability, kind)) for kind in kinds] for capability in capabilities]
 
     def text(cell: CellResult) -> str:
         low, high = (f"{100 * end:.0f}" for end in cell.ci)

@@ -37,7 +37,7 @@ def agreement_curve(
             cliponaxis=True,
         )
         traces.append(trace)
-    found = [(each.delta, each.level) for each in curve.thresholds if each.delta]
+    reached = [(each.delta, each.level) for each in curve.thresholds if each.delta]
     drop = {"type": "line", "y0": 0.5, "line": {"color": style.INK, "width": 1, "dash": "dot"}}
     bulk = float(np.quantile([abs(pair.metrics[metric]) for pair in pairs], 0.8))
     ticks = [0.5, 0.6, 0.7, 0.8, 0.9, 1]
@@ -46,13 +46,13 @@ def agreement_curve(
         440,
         showlegend=True,
         xaxis=style.axis(
-            f"Difference in {escape(label)}", range=[0, max([bulk, *(1.4 * delta for delta, _ in found)])]
+            f"Difference in {escape(label)}", range=[0, max([bulk, *(1.4 * delta for delta, _ in reached)])]
         ),
         yaxis=style.axis("Humans confirm it", tickformat=".0%", tickvals=ticks, range=[0.37, 1.11]),
-        shapes=[drop | {"x0": delta, "x1": delta, "y1": level} for delta, level in found],
+        shapes=[drop | {"x0": delta, "x1": delta, "y1": level} for delta, level in reached],
         annotations=[
             style.note(f" {level:.0%} at {numbers.significant(delta)}", delta, level, style.INK)
             | {"xref": "x", "yref": "y", "xanchor": "left", "yanchor": "top"}
-            for delta, level in found
+            for delta, level in reached
         ],
     )

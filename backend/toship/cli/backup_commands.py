@@ -24,8 +24,8 @@ def _settings(data: Path | None) -> "Settings":
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file.")], data: Data = None) -> None:
     """Write everything to one file. The service may keep running."""
     from toship.cli import serving
-    from toship.errors import counted
     from toship.storage import backups
+    from toship.wording import counted
 
     with serving.opening_database("The backup was not written"):
         projects = backups.back_up(_settings(data), file)
@@ -37,8 +37,8 @@ def restore(
 ) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup of either."""
     from toship.cli import serving
-    from toship.errors import counted
     from toship.storage import backups
+    from toship.wording import counted
 
     with serving.opening_database("Nothing was restored"):
         projects = backups.restore(_settings(data), file)

@@ -64,7 +64,7 @@ def upload(
     """Send one system's output."""
     from toship.cli import reporting
     from toship.cli.client import Client
-    from toship.errors import counted
+    from toship.wording import counted
 
     client = Client(url, token)
     receipt = client.send(
@@ -96,8 +96,8 @@ def verdict(
 
     if json and markdown:
         raise typer.BadParameter("choose one of --json and --markdown")
-    found = gate.fetch(
+    answer = gate.fetch(
         Client(url, token), project, {"baseline": baseline, "candidate": candidate, "test_sets": test_sets}, timeout
     )
-    gate.show(found, json=json, markdown=markdown)
-    raise typer.Exit(gate.STATUS[found.decision])
+    gate.show(answer, json=json, markdown=markdown)
+    raise typer.Exit(gate.STATUS[answer.decision])

@@ -15,13 +15,15 @@ from rich.text import Text
 from toship import limits
 from toship.cli import reporting
 from toship.cli.client import Client
-from toship.errors import Refusal, listed
+from toship.errors import Refusal
 from toship.formats.archives import unpack
 from toship.formats.decoding import gunzip
 from toship.formats.layouts import select
 from toship.formats.layouts.base import PEEK_BYTES, Peek
 from toship.formats.records import File
 from toship.notices import Notice, notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed
 
 _CHUNK = 2**18
 _PIPED_WIDTH = 300
@@ -81,13 +83,13 @@ def _blank_unreadable(sources: dict[str, Path | bytes], given: Sequence[Path]) -
                 raise
             sources[name] = b""
             warnings.append(
-                notice("file-left-out", f"{error} It is taken as empty, so results may lack what it holds.")
+                notice(WarningCode.FILE_LEFT_OUT, f"{error} It is taken as empty, so results may lack what it holds.")
             )
     return warnings
 
 
 def _name_warning(name: str) -> Notice:
-    return notice("file-name", f"The name of {name} is not valid UTF-8, and is read as shown here.")
+    return notice(WarningCode.FILE_NAME, f"The name of {name} is not valid UTF-8, and is read as shown here.")
 
 
 def _content(name: str, source: Path | bytes) -> bytes:

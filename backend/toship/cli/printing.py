@@ -32,11 +32,11 @@ def table(sheet: Sheet) -> None:
 def leaderboard(board: Leaderboard) -> None:
     def cells(system: str) -> list[Cell]:
         scores = next(each.scores for each in board.systems if each.name == system)
-        found: list[Cell] = []
+        row_cells: list[Cell] = []
         for score in (scores[metric.name] for metric in board.metrics):
             spread = f" ({numbers.fixed(score.ci[0])} to {numbers.fixed(score.ci[1])})" if score.ci else ""
-            found += [numbers.fixed(score.value) + spread, numbers.rank_range(score.rank)]
-        return found
+            row_cells += [numbers.fixed(score.value) + spread, numbers.rank_range(score.rank)]
+        return row_cells
 
     header = ["System", *(title for metric in board.metrics for title in (metric.label, "Rank"))]
     notes = [f"{metric.label}: {metric.signature}" for metric in board.metrics]

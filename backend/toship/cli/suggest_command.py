@@ -23,8 +23,8 @@ def suggest(
     if not has_neural_extra():
         raise Unavailable("Suggestions need toship's `neural` extra (`make setup-neural`).")
     choice = ModelChoice(model, device=serving.settings(None).device)
-    found = import_module("toship.metrics.neural.fill_ins").suggest(template, count, choice)
+    by_slot = import_module("toship.metrics.neural.fill_ins").suggest(template, count, choice)
     print(f"# Suggested by {model}. Strike out what does not fit.")
     print(f"template: {json.dumps(template, ensure_ascii=False)}\nfill:")
-    for slot, words in found.items():
+    for slot, words in by_slot.items():
         print(f"  {slot}: {json.dumps(words, ensure_ascii=False)}")

@@ -44,8 +44,8 @@ def suite() -> bytes:
 def translate(system: str, sentence: str) -> str:
     random = Random(f"{system} {sentence}")
     for english, german in _GERMAN.items():
-        if found := re.fullmatch(re.sub(r"\{\w+\}", "(.+?)", english), sentence):
-            values = [value.replace(",", ".") for value in found.groups()]
+        if match := re.fullmatch(re.sub(r"\{\w+\}", "(.+?)", english), sentence):
+            values = [value.replace(",", ".") for value in match.groups()]
             if system == "Atlas-2" and "." in values[0] and random.random() < 0.9:
                 values[0] = values[0][:-1]
             text = german.format(*values)

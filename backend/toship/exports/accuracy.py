@@ -18,12 +18,16 @@ def accuracy_rows(columns: Mapping[str, AccuracyColumn], labels: Mapping[str, st
             title,
             column.pairs,
             *with_interval(each.accuracy, each.ci, numbers.percent),
-            "yes" * each.top_cluster,
+            "yes" if each.top_cluster else "",
         ]
         for title, column in columns.items()
         for name, each in column.metrics.items()
     ]
 
 
-def accuracy_tables(found: Accuracy) -> list[Sheet]:
-    return [Sheet("Pairwise accuracy", ACCURACY_HEADER, accuracy_rows(found.columns, found.labels), pool_notes(found))]
+def accuracy_tables(accuracy: Accuracy) -> list[Sheet]:
+    return [
+        Sheet(
+            "Pairwise accuracy", ACCURACY_HEADER, accuracy_rows(accuracy.columns, accuracy.labels), pool_notes(accuracy)
+        )
+    ]

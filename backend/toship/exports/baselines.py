@@ -4,7 +4,7 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.baselines import BaselineList
 
 
-def baseline_tables(found: BaselineList) -> list[Sheet]:
+def baseline_tables(history: BaselineList) -> list[Sheet]:
     rows: list[list[Cell]] = [
         [
             each.created_at.isoformat(),
@@ -14,7 +14,7 @@ def baseline_tables(found: BaselineList) -> list[Sheet]:
             ShownNumber.of(score.value),
             score.signature,
         ]
-        for each in found.baselines
+        for each in history.baselines
         for score in each.scores
     ]
     return [Sheet("Baselines", ["Since", "System", "Test set", "Metric", "Score", "Signature"], rows)]

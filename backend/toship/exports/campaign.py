@@ -6,7 +6,7 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.campaign import Campaign
 
 
-def campaign_tables(found: Campaign) -> list[Sheet]:
+def campaign_tables(campaign: Campaign) -> list[Sheet]:
     people: list[list[Cell]] = [
         [
             a.name,
@@ -16,16 +16,16 @@ def campaign_tables(found: Campaign) -> list[Sheet]:
             ShownNumber.of(a.damaged_mean),
             ShownNumber.of(a.control_p_value, numbers.p_value),
         ]
-        for a in found.annotators
+        for a in campaign.annotators
     ]
     header = ["Annotator", "Judgements", "Mean", "Spread", "Agreement", "Damaged items", "Their mean", "p"]
-    alphas = {"raw scores": found.agreement.alpha_raw, "z": found.agreement.alpha_z} if found.agreement else {}
+    alphas = {"raw scores": campaign.agreement.alpha_raw, "z": campaign.agreement.alpha_z} if campaign.agreement else {}
     notes = [f"Krippendorff's alpha on {scale}: {alpha:.3f}" for scale, alpha in alphas.items() if alpha is not None]
     errors: list[list[Cell]] = [
-        [e.system, e.category, e.severity, e.count, ShownNumber.of(e.per_100)] for e in found.errors
+        [e.system, e.category, e.severity, e.count, ShownNumber.of(e.per_100)] for e in campaign.errors
     ]
     return [
-        human_tables(found.ranking)[0],
+        human_tables(campaign.ranking)[0],
         Sheet("Annotators", header, people, notes),
         Sheet("Marked errors", ["System", "Category", "Severity", "Errors", "Per 100 judgements"], errors),
     ]

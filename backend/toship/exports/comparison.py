@@ -6,19 +6,19 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.comparison import Comparison
 
 
-def comparison_tables(found: Comparison) -> list[Sheet]:
+def comparison_tables(comparison: Comparison) -> list[Sheet]:
     rows: list[list[Cell]] = []
-    for each in [*found.metrics.values(), *filter(None, [found.human])]:
+    for each in [*comparison.metrics.values(), *filter(None, [comparison.human])]:
         show = score_format([each.baseline, each.candidate])
         rows.append(
             [each.label, ShownNumber.of(each.baseline, show), ShownNumber.of(each.candidate, show), *tested_cells(each)]
         )
-    title = f"{found.candidate} against {found.baseline} on {found.test_set}"
+    title = f"{comparison.candidate} against {comparison.baseline} on {comparison.test_set}"
     return [
         Sheet(
             title,
-            ["Measure", found.baseline, found.candidate, *TESTED_HEADER],
+            ["Measure", comparison.baseline, comparison.candidate, *TESTED_HEADER],
             rows,
-            notes_on(found.states, found.warnings),
+            notes_on(comparison.states, comparison.warnings),
         )
     ]

@@ -8,8 +8,8 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.correlations import Correlations, ProjectCorrelations
 
 
-def correlations_tables(found: Correlations | ProjectCorrelations) -> list[Sheet]:
-    every = found.test_sets if isinstance(found, ProjectCorrelations) else [found]
+def correlations_tables(correlations: Correlations | ProjectCorrelations) -> list[Sheet]:
+    every = correlations.test_sets if isinstance(correlations, ProjectCorrelations) else [correlations]
     kinds = "pearson", "pearson_without_outliers", "spearman", "kendall"
     rows: list[list[Cell]] = [
         [
@@ -22,7 +22,13 @@ def correlations_tables(found: Correlations | ProjectCorrelations) -> list[Sheet
         for name, own in each.metrics.items()
     ]
     points: list[list[Cell]] = [
-        [each.test_set, point.name, ShownNumber.of(point.human), ShownNumber.of(point.robust_z), "yes" * point.outlier]
+        [
+            each.test_set,
+            point.name,
+            ShownNumber.of(point.human),
+            ShownNumber.of(point.robust_z),
+            "yes" if point.outlier else "",
+        ]
         for each in every
         for point in each.systems
     ]

@@ -6,8 +6,8 @@ from toship.exports.sheets import Cell, Sheet
 from toship.results.damages import Damages
 
 
-def damages_tables(found: Damages) -> list[Sheet]:
-    labels = {metric.name: metric.label for metric in found.states}
+def damages_tables(damages: Damages) -> list[Sheet]:
+    labels = {metric.name: metric.label for metric in damages.states}
     rows: list[list[Cell]] = [
         [
             labels[metric],
@@ -18,8 +18,12 @@ def damages_tables(found: Damages) -> list[Sheet]:
             own.ties,
             *with_interval(own.tau, own.ci, numbers.signed),
         ]
-        for metric, by_damage in found.metrics.items()
+        for metric, by_damage in damages.metrics.items()
         for name, own in by_damage.items()
     ]
     header = ["Metric", "Damage", "Segments", "Inapplicable", "Noticed", "Ties", "Tau", "Low", "High"]
-    return [Sheet(f"Damage to {found.good} on {found.test_set}", header, rows, notes_on(found.states, found.warnings))]
+    return [
+        Sheet(
+            f"Damage to {damages.good} on {damages.test_set}", header, rows, notes_on(damages.states, damages.warnings)
+        )
+    ]

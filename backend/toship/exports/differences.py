@@ -7,8 +7,8 @@ from toship.exports.sheets import Cell, Sheet
 from toship.results.differences import Differences
 
 
-def differences_tables(found: Differences) -> list[Sheet]:
-    labels, metrics = found.labels, found.by_metric.items()
+def differences_tables(differences: Differences) -> list[Sheet]:
+    labels, metrics = differences.labels, differences.by_metric.items()
     worth: list[list[Cell]] = [
         [
             labels[name],
@@ -37,11 +37,11 @@ def differences_tables(found: Differences) -> list[Sheet]:
         for name, own in metrics
         for each in own.sizes
     ]
-    errors: list[list[Cell]] = [[labels[name], *row.values()] for name, row in found.shared_errors.items()]
+    errors: list[list[Cell]] = [[labels[name], *row.values()] for name, row in differences.shared_errors.items()]
     header = ["Metric", "Pairs", "Accuracy", "Significant", "Accuracy there", "Ties that humans separate"]
     return [
-        Sheet("What a test buys", [*header, "Misses", "False alarms"], worth, pool_notes(found)),
+        Sheet("What a test buys", [*header, "Misses", "False alarms"], worth, pool_notes(differences)),
         Sheet("Difference bins", ["Metric", "|Δ|", "Humans agree", "Tie", "Disagree", "Untested"], bins),
         Sheet("Significant by size", ["Metric", "|Δ|", "By the metric", "By humans"], sizes),
-        Sheet("Shared errors", ["Errors of", *(labels[name] for name in found.shared_errors)], errors),
+        Sheet("Shared errors", ["Errors of", *(labels[name] for name in differences.shared_errors)], errors),
     ]

@@ -6,14 +6,14 @@ from toship.exports.sheets import Sheet, ShownNumber
 from toship.results.human import HumanRanking
 
 
-def human_tables(found: HumanRanking) -> list[Sheet]:
-    raw, z = score_format(each.raw for each in found.systems), score_format(each.z for each in found.systems)
+def human_tables(ranking: HumanRanking) -> list[Sheet]:
+    raw, z = score_format(each.raw for each in ranking.systems), score_format(each.z for each in ranking.systems)
     rows = [
         [each.name, *ranked, ShownNumber.of(each.raw, raw), ShownNumber.of(each.z, z), each.segments, each.judgements]
-        for each, ranked in zip(found.systems, ranked_cells(found.systems), strict=True)
+        for each, ranked in zip(ranking.systems, ranked_cells(ranking.systems), strict=True)
     ]
     header = ["System", *RANKED_HEADER, "Raw", "z", "Segments", "Judgements"]
     return [
-        Sheet(found.label, header, rows, notes_on([], found.warnings)),
-        duel_table((found.label, p) for p in found.pairs),
+        Sheet(ranking.label, header, rows, notes_on([], ranking.warnings)),
+        duel_table((ranking.label, p) for p in ranking.pairs),
     ]

@@ -6,16 +6,16 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.overlap import Overlap
 
 
-def overlap_tables(found: Overlap) -> list[Sheet]:
+def overlap_tables(table: Overlap) -> list[Sheet]:
     rows: list[list[Cell]] = [
         [text.label, text.words, *(ShownNumber.of(share, numbers.percent) for share in shares)]
-        for text, shares in zip(found.texts, found.overlap, strict=True)
+        for text, shares in zip(table.texts, table.overlap, strict=True)
     ]
     return [
         Sheet(
             "Vocabulary overlap",
-            ["Text", "Words", *(text.label for text in found.texts)],
+            ["Text", "Words", *(text.label for text in table.texts)],
             rows,
-            notes_on([], found.warnings),
+            notes_on([], table.warnings),
         )
     ]

@@ -9,10 +9,12 @@ from toship.results.overview import Overview
 from toship.results.rankings import RankedSystem
 
 
-def overview_tables(found: Overview) -> list[Sheet]:
+def overview_tables(overview: Overview) -> list[Sheet]:
     def rows(name: str, systems: Sequence[RankedSystem]) -> list[list[Cell]]:
         return [[name, each.name, *cells] for each, cells in zip(systems, ranked_cells(systems), strict=True)]
 
-    body = [row for column in found.test_sets for row in rows(column.test_set, column.systems)]
-    notes = [f"{column.test_set}: {column.signature}" for column in found.test_sets if column.signature]
-    return [Sheet(found.label, ["Test set", "System", *RANKED_HEADER], body, [*notes, *notes_on([], found.warnings)])]
+    body = [row for column in overview.test_sets for row in rows(column.test_set, column.systems)]
+    notes = [f"{column.test_set}: {column.signature}" for column in overview.test_sets if column.signature]
+    return [
+        Sheet(overview.label, ["Test set", "System", *RANKED_HEADER], body, [*notes, *notes_on([], overview.warnings)])
+    ]

@@ -16,9 +16,9 @@ def score_format(values: Iterable[float | None]) -> Callable[[float], str]:
     return partial(numbers.fixed, places=numbers.decimals(values))
 
 
-def tested_cells(found: Tested) -> list[Cell]:
-    p_value = ShownNumber.of(found.p_value, numbers.p_value)
-    return [*with_interval(found.delta, found.ci, numbers.signed), p_value, found.test, found.unit]
+def tested_cells(tested: Tested) -> list[Cell]:
+    p_value = ShownNumber.of(tested.p_value, numbers.p_value)
+    return [*with_interval(tested.delta, tested.ci, numbers.signed), p_value, tested.test, tested.unit]
 
 
 def ranked_cells(scores: Sequence[Score | None]) -> list[list[Cell]]:

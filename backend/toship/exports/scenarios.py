@@ -6,6 +6,6 @@ from toship.exports.sheets import Sheet
 from toship.results.scenarios import Scenarios
 
 
-def scenarios_tables(found: Scenarios) -> list[Sheet]:
-    rows = [[each.label, *row] for each in found.scenarios for row in accuracy_rows(each.columns, found.labels)]
-    return [Sheet("Accuracy by scenario", ["Scenario", *ACCURACY_HEADER], rows, pool_notes(found))]
+def scenarios_tables(table: Scenarios) -> list[Sheet]:
+    rows = [[each.label, *row] for each in table.scenarios for row in accuracy_rows(each.columns, table.labels)]
+    return [Sheet("Accuracy by scenario", ["Scenario", *ACCURACY_HEADER], rows, pool_notes(table))]

@@ -6,8 +6,8 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.segments import Segments
 
 
-def segments_tables(found: Segments) -> list[Sheet]:
-    metrics = [metric for metric in found.metrics if metric.state == "ready"]
+def segments_tables(page: Segments) -> list[Sheet]:
+    metrics = [metric for metric in page.metrics if metric.state == "ready"]
     rows: list[list[Cell]] = [
         [
             each.line,
@@ -16,15 +16,15 @@ def segments_tables(found: Segments) -> list[Sheet]:
             *(ShownNumber.of(each.deltas[metric.name], numbers.signed) for metric in metrics),
             ", ".join(each.candidate.flags),
         ]
-        for each in found.segments
+        for each in page.segments
     ]
-    header = ["Line", "Source", found.baseline, found.candidate, *(f"Δ {metric.label}" for metric in metrics), "Flags"]
+    header = ["Line", "Source", page.baseline, page.candidate, *(f"Δ {metric.label}" for metric in metrics), "Flags"]
     parts: list[list[Cell]] = [
         [kind, each.name, each.segments, *with_interval(each.delta, each.ci, numbers.signed)]
-        for kind, own in (("Domain", found.by_domain), ("Source characters", found.by_length))
+        for kind, own in (("Domain", page.by_domain), ("Source characters", page.by_length))
         for each in own
     ]
     return [
-        Sheet(f"Segments of {found.test_set}", header, rows, notes_on(found.metrics, found.warnings)),
+        Sheet(f"Segments of {page.test_set}", header, rows, notes_on(page.metrics, page.warnings)),
         Sheet("By domain and length", ["By", "Part", "Segments", "Δ", "Low", "High"], parts),
     ]

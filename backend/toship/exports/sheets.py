@@ -13,7 +13,7 @@ Format = Literal["csv", "markdown", "latex"]
 
 
 class ShownNumber(float):
-    """A number, whole in CSV and as `shown` where people read it."""
+    """A number that CSV writes in full, and that Markdown and LaTeX write as `shown`."""
 
     shown: str
 

@@ -8,18 +8,20 @@ from toship.results.suites import Failures, SuiteComparison, SuiteResults
 _TEST = ["Test", "Capability", "Type", "Cases"]
 
 
-def suite_results_tables(found: SuiteResults) -> list[Sheet]:
+def suite_results_tables(results: SuiteResults) -> list[Sheet]:
     rows: list[list[Cell]] = [
         [system, t.name, t.capability, t.type, t.cases, t.failures, *with_interval(t.rate, t.ci, numbers.percent)]
-        for system, tests in found.systems.items()
+        for system, tests in results.systems.items()
         for t in tests
     ]
     return [
-        Sheet(found.suite, ["System", *_TEST, "Failures", "Rate", "Low", "High"], rows, notes_on([], found.warnings))
+        Sheet(
+            results.suite, ["System", *_TEST, "Failures", "Rate", "Low", "High"], rows, notes_on([], results.warnings)
+        )
     ]
 
 
-def suite_comparison_tables(found: SuiteComparison) -> list[Sheet]:
+def suite_comparison_tables(comparison: SuiteComparison) -> list[Sheet]:
     rows: list[list[Cell]] = [
         [
             t.name,
@@ -29,18 +31,21 @@ def suite_comparison_tables(found: SuiteComparison) -> list[Sheet]:
             t.newly_failing,
             t.fixed,
             ShownNumber.of(t.p_adjusted, numbers.p_value),
-            "yes" * t.regression,
+            "yes" if t.regression else "",
         ]
-        for t in found.tests
+        for t in comparison.tests
     ]
-    title = f"{found.candidate} against {found.baseline} on {found.suite}"
+    title = f"{comparison.candidate} against {comparison.baseline} on {comparison.suite}"
     return [
         Sheet(
-            title, [*_TEST, "Newly failing", "Fixed", "Corrected p", "Regression"], rows, notes_on([], found.warnings)
+            title,
+            [*_TEST, "Newly failing", "Fixed", "Corrected p", "Regression"],
+            rows,
+            notes_on([], comparison.warnings),
         )
     ]
 
 
-def failures_tables(found: Failures) -> list[Sheet]:
-    rows: list[list[Cell]] = [[e.test, e.line, e.source, e.output, " ".join(e.faults)] for e in found.examples]
+def failures_tables(failures: Failures) -> list[Sheet]:
+    rows: list[list[Cell]] = [[e.test, e.line, e.source, e.output, " ".join(e.faults)] for e in failures.examples]
     return [Sheet("Failures", ["Test", "Line", "Source", "Output", "Faults"], rows)]

@@ -7,8 +7,8 @@ from toship.exports.sheets import Cell, Sheet
 from toship.results.thresholds import Thresholds
 
 
-def thresholds_tables(found: Thresholds) -> list[Sheet]:
-    labels = {metric.name: metric.label for metric in found.metrics}
+def thresholds_tables(thresholds: Thresholds) -> list[Sheet]:
+    labels = {metric.name: metric.label for metric in thresholds.metrics}
     rows: list[list[Cell]] = [
         [
             labels[name],
@@ -17,8 +17,8 @@ def thresholds_tables(found: Thresholds) -> list[Sheet]:
             *with_interval(each.delta, each.ci, numbers.significant),
             each.reason,
         ]
-        for name, curve in found.curves.items()
+        for name, curve in thresholds.curves.items()
         for each in curve.thresholds
     ]
     header = ["Metric", "Pairs", "Humans confirm", "From Δ", "Low", "High", "Why not"]
-    return [Sheet("Thresholds", header, rows, pool_notes(found))]
+    return [Sheet("Thresholds", header, rows, pool_notes(thresholds))]

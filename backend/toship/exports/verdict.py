@@ -17,13 +17,13 @@ def _signal(signal: Signal) -> list[Cell]:
     ]
 
 
-def verdict_tables(found: Verdict) -> list[Sheet]:
+def verdict_tables(verdict: Verdict) -> list[Sheet]:
     rows: list[list[Cell]] = []
-    notes = [f"{metric} was not used. {reason}" for metric, reason in found.unavailable.items()]
+    notes = [f"{metric} was not used. {reason}" for metric, reason in verdict.unavailable.items()]
     signatures = []
-    for pair in found.language_pairs:
+    for pair in verdict.language_pairs:
         decision = pair.decision.replace("_", " ")
-        signals = [signal for signal in pair.signals if signal.metric not in found.unavailable]
+        signals = [signal for signal in pair.signals if signal.metric not in verdict.unavailable]
         rows += [[pair.language_pair, decision, *_signal(signal)] for signal in signals]
         if not signals:
             rows.append([pair.language_pair, decision, *[None] * 7, pair.reason])
@@ -32,18 +32,19 @@ def verdict_tables(found: Verdict) -> list[Sheet]:
             f"Humans: {numbers.signed(h.delta)}, {numbers.p_statement(h.p_value)}." for h in pair.human if h.p_value
         ]
         told = [*pair.remedies, *humans, *(f"On {each}." for each in differing), *(w.message for w in pair.warnings)]
-        notes += [f"{pair.language_pair}: {' '.join(told)}"] * bool(told)
+        if told:
+            notes.append(f"{pair.language_pair}: {' '.join(told)}")
         signatures += [f"{signal.label}: {signal.signature}" for signal in signals if signal.signature]
-    for suite in found.suites:
+    for suite in verdict.suites:
         notes += dict.fromkeys(filter(None, [suite.missing, *(warning.message for warning in suite.warnings)]))
         notes += (
             f"Regression on {suite.suite}: {test.name} ({test.capability}) fails {test.candidate_failures} of "
             f"{test.cases} cases, up from {test.baseline_failures}; {numbers.p_statement(test.p_adjusted)}."
             for test in suite.regressions
         )
-    policy = found.policy
+    policy = verdict.policy
     method = (
-        f"Policy version {policy.version}: alpha {policy.alpha:g}, correction {policy.correction}; seed {found.seed}."
+        f"Policy version {policy.version}: alpha {policy.alpha:g}, correction {policy.correction}; seed {verdict.seed}."
     )
     header = ["Pair", "Decision", "Test set", "Metric", "Δ", "Low", "High", "p", "Corrected p", "Why"]
-    return [Sheet(found.summary, header, rows, [*notes, *dict.fromkeys(signatures), method])]
+    return [Sheet(verdict.summary, header, rows, [*notes, *dict.fromkeys(signatures), method])]

@@ -9,9 +9,10 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from toship import limits
-from toship.errors import InvalidInput, TooLarge, quoted
+from toship.errors import InvalidInput, TooLarge
 from toship.formats.decoding import gunzip
 from toship.formats.records import File
+from toship.wording import quoted
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)

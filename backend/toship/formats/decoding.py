@@ -6,9 +6,10 @@ import io
 import zlib
 
 from toship import limits
-from toship.errors import InvalidInput, TooLarge, quoted
+from toship.errors import InvalidInput, TooLarge
 from toship.formats.records import File
 from toship.names import UNSTORABLE
+from toship.wording import quoted
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -39,9 +40,9 @@ def decode(file: File, encoding: str | None = None) -> str:
         ) from None
     except (LookupError, ValueError):
         raise InvalidInput(f"{quoted(chosen)} is not a known text encoding.") from None
-    if found := UNSTORABLE.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
+    if unstorable := UNSTORABLE.search(text):
+        line = text.count("\n", 0, unstorable.start()) + 1
+        what = "a NUL character" if unstorable[0] == "\0" else "a lone surrogate"
         raise InvalidInput(f"{file.name}, line {line}: {what} is not text. Is the encoding right?")
     return text.lstrip("\ufeff")
 

@@ -1,10 +1,11 @@
 """The `documents` file: which document and domain each segment belongs to."""
 
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
 from toship.formats.delimited import split_cells
 from toship.formats.records import Documents, Text
 from toship.formats.tables import column_key
 from toship.formats.text import fit
+from toship.wording import quoted
 
 DOCUMENT_COLUMNS = {
     **dict.fromkeys(("document", "doc", "docid", "documentid", "docname"), "document"),
@@ -21,8 +22,8 @@ def read_documents(text: Text, segments: int) -> Documents:
     for number, row in enumerate(rows, 1 + bool(header)):
         if len(row) != len(names) or not all(cell for name, cell in zip(names, row, strict=True) if name):
             wanted = " and ".join(name for name in names if name)
-            found = quoted(text.lines[number - 1])
-            raise InvalidInput(f"{text.file}, line {number}: expected the segment's {wanted}, found {found}.")
+            shown = quoted(text.lines[number - 1])
+            raise InvalidInput(f"{text.file}, line {number}: expected the segment's {wanted}, found {shown}.")
     columns = {name: [row[place] for row in rows] for place, name in enumerate(names) if name}
     return Documents(columns.get("document", []), columns.get("domain"), columns.get("origlang"))
 

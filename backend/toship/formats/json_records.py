@@ -10,9 +10,9 @@ def parse_json(name: str, source: str, first_line: int = 1) -> Any:
     """Numbers stay as written, so that all forms of table go through the same checks."""
 
     def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
+        if len(members := dict(pairs)) < len(pairs):
             raise InvalidInput(f"{name}, from line {first_line}: an object has the same key twice.")
-        return found
+        return members
 
     try:
         return json.loads(source, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=refuse_repeats)

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
+from toship.wording import quoted
 
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")

@@ -7,13 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from toship.errors import InvalidInput, counted, quoted
+from toship.errors import InvalidInput
 from toship.formats.numbers import has_decimal_commas, read_number
 from toship.formats.records import Control, File, Protocol, Row, SegmentIds, Table
 from toship.formats.table_context import CONTEXT_COLUMNS, in_context
 from toship.formats.tables import Cells, Form, column_key, read_cells
 from toship.names import check_name
 from toship.notices import Notice, notice
+from toship.warning_codes import WarningCode
+from toship.wording import counted, quoted
 
 _SCORE_COLUMNS = {
     "system": ("system", "sys", "sysid", "systemid", "systemname", "sysname", "model", "engine"),
@@ -116,11 +118,11 @@ def _read_rows(name: str, cells: Cells, segment_ids: SegmentIds | None, protocol
     if all(re.fullmatch(r"[0-9]+\.0", row.segment) for row in rows):  # a data frame's way to write whole numbers
         rows = [row._replace(segment=row.segment[:-2]) for row in rows]
     message = f"{name}: skipped {counted(len(skipped), 'row')} with an empty score."
-    warnings = [notice("empty-score", message, skipped)] if skipped else []
+    warnings = [notice(WarningCode.EMPTY_SCORE, message, skipped)] if skipped else []
     warnings += _similar_name_warnings(name, {row.system for row in rows})
     if controls := [row.line for row in rows if row.control]:
         message = f"{name}: {counted(len(controls), 'row')} of quality control will count in no mean."
-        warnings.append(notice("quality-control", message, controls))
+        warnings.append(notice(WarningCode.QUALITY_CONTROL, message, controls))
     heading = column_key(cells.headers.get("segment", ""))
     return in_context(Table(name, rows, segment_ids if by_segment else "none", heading, warnings), cells)
 
@@ -130,7 +132,9 @@ def _similar_name_warnings(file: str, systems: set[str]) -> list[Notice]:
     for system in sorted(systems):
         spellings[unicodedata.normalize("NFKC", system).casefold().rstrip(".")].append(quoted(system))
     return [
-        notice("similar-names", f"{file}: {' and '.join(alike)} look alike, but are kept as different systems.")
+        notice(
+            WarningCode.SIMILAR_NAMES, f"{file}: {' and '.join(alike)} look alike, but are kept as different systems."
+        )
         for alike in spellings.values()
         if len(alike) > 1
     ]

@@ -3,9 +3,11 @@
 import re
 from dataclasses import replace
 
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
 from toship.formats.records import SegmentIds, Table
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import quoted
 
 # Spreadsheets and data frames turn 7 into 7.0.
 _WHOLE = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
@@ -55,5 +57,5 @@ def resolve_segment_ids(table: Table, segments: int) -> Table:
 
 
 def _opaque(table: Table, message: str | None) -> Table:
-    warnings = [notice("opaque-segment-ids", message)] if message else []
+    warnings = [notice(WarningCode.OPAQUE_SEGMENT_IDS, message)] if message else []
     return replace(table, segment_ids="opaque", warnings=table.warnings + warnings)

@@ -8,10 +8,11 @@ from pydantic import ValidationError
 
 from toship.behaviour.cases import Drawn, Fault, Sources, draw
 from toship.behaviour.suites import WrittenSuite
-from toship.errors import InvalidInput, TooLarge, quoted
+from toship.errors import InvalidInput, TooLarge
 from toship.formats.decoding import decode
 from toship.formats.records import File
 from toship.names import is_storable
+from toship.wording import quoted
 
 MOST_CHARACTERS = 1_000_000
 
@@ -50,15 +51,15 @@ def _plain(node: yaml.Node, path: Path, lines: dict[Path, int]) -> Any:
         if not is_storable(node.value):
             raise Fault("NUL and lone surrogates are not text", *path)
         return node.value
-    found = {}
+    mapping = {}
     for key, value in node.value:
         if not isinstance(key, yaml.ScalarNode) or not is_storable(key.value):
             raise Fault("text that starts with a brace must be in quotes", *path)
         lines[*path, key.value] = key.start_mark.line + 1
-        if key.value in found:
+        if key.value in mapping:
             raise Fault(f"{quoted(key.value)} is given twice", *path, key.value)
-        found[key.value] = _plain(value, (*path, key.value), lines)
-    return found
+        mapping[key.value] = _plain(value, (*path, key.value), lines)
+    return mapping
 
 
 def _explain(error: Any) -> str:

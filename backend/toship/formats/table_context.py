@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.records import Table
 from toship.formats.segment_ids import id_in_document, line_number
 from toship.formats.tables import Cells
 from toship.languages import is_language, is_pair, is_same_language, split_pair
 from toship.names import is_storable
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 # By preference: beside `doc`, MQM's `doc_id` numbers the segments within it.
 _DOCUMENTS = ("document", "doc", "docname", "documentid", "docid")
@@ -32,8 +34,10 @@ def in_context(table: Table, cells: Cells) -> Table:
     for row in table.rows:
         document = "" if row.control else documents[row.line]
         if document and seen.setdefault((row.system, row.segment), document) != document:
-            both = f"{quoted(seen[row.system, row.segment])} and in {quoted(document)}"
-            return _within_documents(table, documents, f"{cells.place(row.line)}: segment {row.segment} is in {both}")
+            two_documents = f"{quoted(seen[row.system, row.segment])} and in {quoted(document)}"
+            return _within_documents(
+                table, documents, f"{cells.place(row.line)}: segment {row.segment} is in {two_documents}"
+            )
     return replace(table, documents={segment: document for (_, segment), document in seen.items()})
 
 
@@ -76,5 +80,5 @@ def _within_documents(table: Table, documents: dict[int, str], proof: str) -> Ta
         raise InvalidInput(f"{table.file}: NUL and lone surrogates in a document's name are not text.")
     rows = [row._replace(segment=id_in_document(documents[row.line], row.segment)) for row in table.rows]
     message = f"{table.file}, {proof}. So the ids count within documents, and are not joined to text."
-    warnings = [*table.warnings, notice("opaque-segment-ids", message)]
+    warnings = [*table.warnings, notice(WarningCode.OPAQUE_SEGMENT_IDS, message)]
     return replace(table, rows=rows, segment_ids="opaque", warnings=warnings)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.archives import is_workbook
 from toship.formats.decoding import check_row_count, decode, split_lines, table_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
 from toship.formats.records import File
 from toship.formats.workbooks import DateCell, read_sheets
+from toship.wording import listed, quoted
 
 _TITLE_ROWS = 30  # how far down the header may be
 _JSON = re.compile(r"\s*(\{\s*\"|\[\s*[{\]])")
@@ -37,11 +38,11 @@ class Form:
         meanings = {alias: column for column, names in aliases.items() for alias in names}
         return cls(lambda heading: meanings.get(column_key(heading)), required, verbatim)
 
-    def found(self, headings: Iterable[str]) -> set[str]:
+    def columns_in(self, headings: Iterable[str]) -> set[str]:
         return set(filter(None, map(self.meaning, headings)))
 
     def fits(self, headings: Iterable[str]) -> bool:
-        return self.found(headings) >= set(self.required)
+        return self.columns_in(headings) >= set(self.required)
 
     def starts(self, text: str) -> bool:
         """Whether the first part of a file has this form's header."""
@@ -89,8 +90,8 @@ def _columns(place: str, headings: Sequence[str], form: Form) -> dict[str, int]:
     for index, heading in enumerate(headings):
         if column := form.meaning(heading):
             if column in columns:
-                both = f"{quoted(headings[columns[column]])} and {quoted(heading)}"
-                raise InvalidInput(f"{place}: {both} could each be the {column} column. Rename or remove one.")
+                two_headings = f"{quoted(headings[columns[column]])} and {quoted(heading)}"
+                raise InvalidInput(f"{place}: {two_headings} could each be the {column} column. Rename or remove one.")
             columns[column] = index
     return columns
 
@@ -110,7 +111,7 @@ def _closest(candidates: Sequence[_Header], form: Form) -> _Header:
     """Of the first line that has all that is required, the best split. Failing that, what comes nearest."""
     if fitting := [each for each in candidates if form.fits(each[2])]:
         candidates = [each for each in fitting if each[0] == fitting[0][0]]
-    return max(candidates, key=lambda each: (len(form.found(each[2])), any(each[2])), default=(1, "", []))
+    return max(candidates, key=lambda each: (len(form.columns_in(each[2])), any(each[2])), default=(1, "", []))
 
 
 def _widths_agree(following: Sequence[str], width: int) -> bool:
@@ -120,7 +121,7 @@ def _widths_agree(following: Sequence[str], width: int) -> bool:
 def _check_header(place: str, headings: Sequence[str], form: Form, name: str) -> None:
     if not any(headings):
         raise InvalidInput(f"{name} is empty.")
-    if missing := " or ".join(f"`{column}`" for column in form.required if column not in form.found(headings)):
+    if missing := " or ".join(f"`{column}`" for column in form.required if column not in form.columns_in(headings)):
         raise InvalidInput(f"{place}: there is no {missing} column. Found: {listed(map(quoted, headings))}.")
 
 
@@ -156,14 +157,14 @@ def _read_workbook(file: File, form: Form) -> Cells:
     title = next(iter(fitting or [title for title, grid in sheets.items() if grid]), "")
     header = headers.get(title, (1, "", []))
     _check_header(f"{file.name}, row {header[0]}", header[2], form, file.name)
-    found = _read_grid(file.name, header, (row for row in sheets[title] if row[0] > header[0]), form, "row")
-    for number, row in found.rows:
+    table = _read_grid(file.name, header, (row for row in sheets[title] if row[0] > header[0]), form, "row")
+    for number, row in table.rows:
         for column, cell in row.items():
             if isinstance(cell, DateCell):
-                what = f"the spreadsheet holds a date under {quoted(found.headers[column])}"
+                what = f"the spreadsheet holds a date under {quoted(table.headers[column])}"
                 raise InvalidInput(f"{file.name}, row {number}: {what}. Format that column as text, and type it again.")
             row[column] = cell if form.verbatim else cell.strip()
-    return found
+    return table
 
 
 def _read_json(name: str, text: str, form: Form) -> Cells:

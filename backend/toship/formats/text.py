@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from toship import limits
-from toship.errors import InvalidInput, TooLarge, counted
+from toship.errors import InvalidInput, TooLarge
 from toship.formats.decoding import count_lines, decode, split_lines
 from toship.formats.records import BODY, File, Text
 from toship.names import is_storable
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 
 def read_text(file: File, encoding: str | None = None) -> Text:
@@ -32,7 +34,7 @@ def text_of(name: str, segments: Sequence[str]) -> Text:
     broken = [number for number, segment in enumerate(segments, 1) if "\n" in segment]
     message = f"{name}: line breaks within {counted(len(broken), 'segment')} became spaces."
     lines = [segment.replace("\r\n", " ").replace("\n", " ") for segment in segments]
-    return Text(name, lines, (notice("line-breaks", message, broken),) if broken else ())
+    return Text(name, lines, (notice(WarningCode.LINE_BREAKS, message, broken),) if broken else ())
 
 
 def check_count(name: str, segments: int) -> None:
@@ -54,6 +56,6 @@ def fit(text: Text, segments: int, expected_by: str = "the test set") -> Text:
     lines = text.lines
     if len(lines) < segments or any(line.strip() for line in lines[segments:]):
         hint = " With curl, use --data-binary: -d removes the newlines." if (len(lines), text.file) == (1, BODY) else ""
-        found = "1 line" if len(lines) == 1 else f"{len(lines)} lines"
-        raise InvalidInput(f"{text.file} has {found}, but {expected_by} has {segments}.{hint}")
+        present = "1 line" if len(lines) == 1 else f"{len(lines)} lines"
+        raise InvalidInput(f"{text.file} has {present}, but {expected_by} has {segments}.{hint}")
     return replace(text, lines=lines[:segments])

@@ -18,8 +18,8 @@ _ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
 
 
 def root_name(start: str) -> str | None:
-    found = _ROOT.search(re.sub(r"(?s)<!--.*?-->", "", start[:4096])) if start.lstrip().startswith("<") else None
-    return found[1] if found else None
+    match = _ROOT.search(re.sub(r"(?s)<!--.*?-->", "", start[:4096])) if start.lstrip().startswith("<") else None
+    return match[1] if match else None
 
 
 def elements(file: File, names: Collection[str]) -> Iterator[tuple[Element, list[Element]]]:

@@ -45,4 +45,4 @@ class BrokerWorkers:
         return "ok" if self._publisher.is_reachable() else "unreachable"
 
     def stop(self) -> None:
-        """The workers are not this process's to stop."""
+        """Does nothing: Celery's workers are started and stopped by the operator."""

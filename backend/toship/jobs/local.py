@@ -38,11 +38,13 @@ class LocalWorkers:
         self._settings, self._database = settings, database
         self._bury_predecessors()
         # Learned metrics have a process of their own, so that hours of COMET never stand before a second of chrF.
-        queues = ["cpu"] * settings.workers + ["gpu"] * has_neural_extra()
+        queues = ["cpu"] * settings.workers
+        if has_neural_extra():
+            queues.append("gpu")
         self._processes = [(queue, self._spawn(queue)) for queue in queues]
 
     def _bury_predecessors(self) -> None:
-        """A killed server's workers would otherwise speak for their models until their leases end."""
+        """Retires the workers of a server that was killed, or their models would stay on offer for a whole lease."""
         with self._database.read() as session:
             names = [worker.name.rpartition(":") for worker in jobs.live_workers(session)]
         for pid in (int(pid) for host, _, pid in names if host == socket.gethostname()):

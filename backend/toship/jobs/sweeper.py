@@ -35,7 +35,7 @@ def start_workers(settings: Settings, database: Database) -> Workers:
 
 
 class Sweeper(threading.Thread):
-    """Requests only wake it, so no upload ever waits for a broker."""
+    """Hands out jobs in a thread of its own. Requests only wake it, so no upload ever waits for a broker."""
 
     def __init__(self, settings: Settings, database: Database, start: StartWorkers) -> None:
         super().__init__(daemon=True, name="sweeper")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toship.arrays import Floats, Progress, mean_score, no_progress
+from toship.warning_codes import WarningCode
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Corpus:
 class Caution:
     """A reason to doubt a system's score, and the rows of its statistics that it concerns."""
 
-    code: str
+    code: WarningCode
     message: str
     rows: Sequence[int] = ()
 

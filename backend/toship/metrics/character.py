@@ -6,9 +6,10 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from toship.arrays import Floats, Ints, mean_score
-from toship.errors import counted
 from toship.metrics.base import Caution, Setup
 from toship.metrics.string_metric import Counter, StringMetric
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 
 class CharacTer(StringMetric):
@@ -28,8 +29,8 @@ class CharacTer(StringMetric):
         def count(lines: Sequence[str], segments: Ints) -> Floats:
             rows = []
             for line, segment in zip(lines, segments, strict=True):
-                found = [edit_rate(line.split(), each) for each in words[size * segment : size * (segment + 1)]]
-                rows.append((100 * min(found)[0], 1, not all(complete for _, complete in found)))
+                rates = [edit_rate(line.split(), each) for each in words[size * segment : size * (segment + 1)]]
+                rows.append((100 * min(rates)[0], 1, not all(complete for _, complete in rates)))
             return np.array(rows, dtype=np.float64)
 
         return count
@@ -40,7 +41,7 @@ class CharacTer(StringMetric):
     def cautions(self, statistics: Floats) -> list[Caution]:
         rows = np.flatnonzero(statistics[:, 2]).tolist()
         message = f"the search for shifts was cut short on {counted(len(rows), 'very long segment')}"
-        return [Caution("search-cut-short", message, rows)] if rows else []
+        return [Caution(WarningCode.SEARCH_CUT_SHORT, message, rows)] if rows else []
 
 
 def edit_rate(output: list[str], reference: list[str]) -> tuple[float, bool]:

@@ -18,7 +18,7 @@ _LENGTH_RATIO = 2
 
 
 def _numbers(pattern: re.Pattern[str], text: str) -> set[str]:
-    digits = ("".join(str(unicodedata.digit(c)) for c in found if c.isdigit()) for found in pattern.findall(text))
+    digits = ("".join(str(unicodedata.digit(c)) for c in number if c.isdigit()) for number in pattern.findall(text))
     return {each.lstrip("0") for each in digits}
 
 

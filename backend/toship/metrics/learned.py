@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from toship.arrays import Floats, Progress, mean_score, no_progress
-from toship.errors import counted
 from toship.languages import language
 from toship.metrics.base import Caution, Corpus, Metric, Scorer, Setup
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 if TYPE_CHECKING:
     from toship.settings import Settings
@@ -43,7 +44,7 @@ class ModelCard:
 
     def uncovered(self, source_lang: str, target_lang: str) -> list[str]:
         """Names of the languages that it would read and was not trained on."""
-        read = [language(tag) for tag in [target_lang] + [source_lang] * self.reads_source]
+        read = [language(tag) for tag in ([target_lang, source_lang] if self.reads_source else [target_lang])]
         return sorted({each.name for each in read if self.languages is not None and each.code not in self.languages})
 
     def signature_for(self, setup: Setup) -> str:
@@ -107,16 +108,18 @@ class LearnedMetric(Metric):
         return mean_score(sums)
 
     def cautions(self, statistics: Floats) -> list[Caution]:
-        found = []
+        cautions = []
         if rows := np.flatnonzero(statistics[:, TRUNCATED]).tolist():
             message = f"the model read only the beginning of {counted(len(rows), 'long segment')}"
-            found.append(Caution("truncated", message, rows))
+            cautions.append(Caution(WarningCode.TRUNCATED, message, rows))
         if rows := np.flatnonzero(statistics[:, EMPTY]).tolist():
             message = f"{counted(len(rows), 'empty output')} scored like any text, which may be far too kind"
-            found.append(Caution("empty-output", message, rows))
+            cautions.append(Caution(WarningCode.EMPTY_OUTPUT, message, rows))
         if len(statistics) > 1 and np.ptp(statistics[:, 0]) < 1e-4:
-            found.append(Caution("constant-scores", "every segment has the same score, so the model may be broken"))
-        return found
+            cautions.append(
+                Caution(WarningCode.CONSTANT_SCORES, "every segment has the same score, so the model may be broken")
+            )
+        return cautions
 
 
 def has_neural_extra() -> bool:

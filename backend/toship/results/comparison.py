@@ -1,6 +1,6 @@
 """A candidate against a baseline on one test set."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from toship.notices import Notice
 from toship.results.leaderboard import LeaderboardMetric
@@ -8,7 +8,9 @@ from toship.results.rankings import Tested
 
 
 class Contrast(Tested):
-    """`delta` is the candidate's score minus the baseline's, over the segments that both have."""
+    """Two systems by one measure. `delta` is the candidate minus the baseline, over the segments that both have."""
+
+    model_config = ConfigDict(frozen=True)
 
     label: str
     higher_is_better: bool

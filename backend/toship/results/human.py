@@ -7,7 +7,7 @@ from toship.results.rankings import Basis, Duel, Method, RankedSystem
 
 
 class RatedSystem(RankedSystem):
-    """`value` is `z` or `raw`, whichever is the basis."""
+    """A system's human score. `value` equals `z` or `raw`, whichever is the basis."""
 
     raw: float | None
     z: float | None

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from toship.results.catalogue import Page
 
-Analysis = TypeVar("Analysis")
+Partial = TypeVar("Partial")
 BrokerState = Literal["none", "ok", "unreachable"]
 
 
@@ -29,9 +29,9 @@ class JobList(Page):
     stalled_queues: list[str] = Field(description="Those of them that have no worker")
 
 
-class Pending(BaseModel, Generic[Analysis]):
+class Pending(BaseModel, Generic[Partial]):
     jobs: list[JobInfo]
-    partial: Analysis | None = Field(description="What is ready so far")
+    partial: Partial | None = Field(description="What is ready so far")
 
 
 class Health(BaseModel):

@@ -12,7 +12,7 @@ Direction = Literal["into-english", "from-english", "non-english"]
 
 
 class JudgedPair(BaseModel):
-    """Differences are the second system's score minus the first's, signed so that positive is better."""
+    """Two systems. Each difference is the second minus the first, signed so that positive is better."""
 
     test_set: str
     direction: Direction

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from toship.notices import Notice
 from toship.stats.resampling import Interval, Unit
@@ -13,6 +13,8 @@ Basis = Literal["z", "raw"]
 
 
 class MetricInfo(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
     name: str
     label: str
     signature: str | None
@@ -49,7 +51,7 @@ class Tested(BaseModel):
 
 
 class Duel(Tested):
-    """`delta` is the better system's score minus the worse one's, so negative where lower is better."""
+    """The test of two systems. `delta` is the better one's score minus the worse one's: negative if lower is better."""
 
     better: str
     worse: str

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from toship.results.catalogue import Page
 from toship.results.leaderboard import Leaderboard
@@ -47,6 +47,9 @@ class ReviewSummary(BaseModel):
 
 
 class Review(ReviewSummary):
+    toship_version: str | None = Field(
+        description="That made it, with a hash of its code. Null if that was not recorded"
+    )
     verdict: Verdict
     leaderboards: list[Leaderboard]
     comments: list[CommentInfo]
@@ -58,8 +61,11 @@ class ReviewList(Page):
 
 
 class Frozen(BaseModel):
-    """Stored for good: a field that is added to anything within needs a default."""
+    """What a review stores for good. A field that is added to anything within it needs a default."""
 
     format: Literal[1] = 1
     verdict: Verdict
     leaderboards: list[Leaderboard]
+    toship_version: str | None = None
+    metric_versions: dict[str, int | str] = {}  # of the built-in metrics; with a signature, it finds their statistics
+    suite_versions: dict[str, int] = {}

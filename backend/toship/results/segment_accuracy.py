@@ -6,7 +6,7 @@ from toship.results.pools import Pooled
 
 
 class SoftPair(BaseModel):
-    """One-sided p-values that the first system is better."""
+    """Two systems, with the one-sided p-values of humans and of each metric that the first is better."""
 
     first: str
     second: str

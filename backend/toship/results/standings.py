@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from toship.arrays import Floats, Ints, Progress, no_progress
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.metrics.base import Caution, Metric
 from toship.notices import Notice, notice
 from toship.results.leaderboard import LeaderboardSystem, MetricDuel
@@ -15,6 +15,8 @@ from toship.results.rankings import Duel, Method, RankedSystem, Ranking, Score
 from toship.stats import ranking
 from toship.stats.resampling import FEWEST_DOCUMENTS, FEWEST_FOR_A_GOOD_INTERVAL, Unit
 from toship.stats.significance import ALPHA, Comparisons, Procedure, compare_systems
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _NOT_A_MEAN = "The t-test needs a metric that is a mean of segment scores. Use randomization or bootstrap."
 
@@ -35,16 +37,16 @@ def rank_systems(
     procedure: Procedure,
     progress: Progress = no_progress,
 ) -> Ranking:
-    """`lines` gives each row's line in the test set."""
+    """Ranks systems by one metric, with intervals and every pair's test. `lines` has each row's line number."""
     unsuited = procedure.test == "t-test" and not metric.is_mean
     if unsuited:
         procedure = replace(procedure, test=None)
-    found = compare_systems(statistics, metric.score, documents, procedure, progress)
-    result = describe(found, metric.higher_is_better, procedure, _NOT_A_MEAN if unsuited else None)
-    result.warnings += unit_warnings(result.pairs, found, documents is not None, procedure.unit)
+    comparisons = compare_systems(statistics, metric.score, documents, procedure, progress)
+    result = describe(comparisons, metric.higher_is_better, procedure, _NOT_A_MEAN if unsuited else None)
+    result.warnings += unit_warnings(result.pairs, comparisons, documents is not None, procedure.unit)
     if len({np.isnan(rows[:, 0]).tobytes() for rows in statistics.values()}) > 1:
         message = f"Systems have {metric.name} scores on different segments. Each pair is tested on those it shares."
-        result.warnings.append(notice("uneven-coverage", message))
+        result.warnings.append(notice(WarningCode.UNEVEN_COVERAGE, message))
     result.warnings += _cautions(metric, statistics, lines)
     return result
 
@@ -64,7 +66,7 @@ def side_by_side(rankings: Mapping[str, Ranking]) -> tuple[list[LeaderboardSyste
 
 
 def _cautions(metric: Metric, statistics: dict[str, Floats], lines: Ints) -> list[Notice]:
-    """A long source is cut off for every system alike, so equal cautions are given once."""
+    """The metric's cautions as warnings. Those that several systems share, such as a long source, are given once."""
     systems = defaultdict(list)
     for system, rows in sorted(statistics.items()):
         for caution in metric.cautions(rows):
@@ -79,9 +81,11 @@ def _cautions(metric: Metric, statistics: dict[str, Floats], lines: Ints) -> lis
     ]
 
 
-def describe(found: Comparisons, higher_is_better: bool, procedure: Procedure, untested: str | None = None) -> Ranking:
-    """`untested` is the reason, if no test was run at all."""
-    ranked = ranking.rank(found, higher_is_better)
+def describe(
+    comparisons: Comparisons, higher_is_better: bool, procedure: Procedure, untested: str | None = None
+) -> Ranking:
+    """Turns comparisons into a ranking. If no test was run at all, `untested` says why."""
+    ranked = ranking.rank(comparisons, higher_is_better)
     pairs = [
         Duel(
             **asdict(duel.difference) | {"reason": duel.difference.reason or untested},
@@ -105,7 +109,7 @@ def describe(found: Comparisons, higher_is_better: bool, procedure: Procedure, u
         )
         for each in ranked.standings
     ]
-    units = {pair.unit for pair in pairs if pair.unit} or {e.unit for e in found.estimates.values() if e.unit}
+    units = {pair.unit for pair in pairs if pair.unit} or {e.unit for e in comparisons.estimates.values() if e.unit}
     method = Method(
         test=procedure.test,
         unit=units.pop() if len(units) == 1 else None,
@@ -118,7 +122,10 @@ def describe(found: Comparisons, higher_is_better: bool, procedure: Procedure, u
 
 
 def _powerless_warnings(pairs: Sequence[Duel], procedure: Procedure) -> list[Notice]:
-    """n units can be swapped in only 2ⁿ ways, two of which reach any difference, however large."""
+    """Warns if there are too few units for any difference to be significant.
+
+    n units can be swapped in only 2ⁿ ways, and two of those reach any difference, however large.
+    """
     swapped = [pair for pair in pairs if pair.test == "randomization"]
     if not swapped:
         return []
@@ -127,17 +134,25 @@ def _powerless_warnings(pairs: Sequence[Duel], procedure: Procedure) -> list[Not
     if 2.0 ** (1 - best.units) * (len(swapped) if corrected else 1) < ALPHA:
         return []
     after = f" after correcting {len(swapped)} tests" if corrected else ""
-    return [notice("too-few-units", f"With only {best.units} {best.unit}s, no difference can be significant{after}.")]
+    return [
+        notice(
+            WarningCode.TOO_FEW_UNITS, f"With only {best.units} {best.unit}s, no difference can be significant{after}."
+        )
+    ]
 
 
-def unit_warnings(pairs: Sequence[Duel], found: Comparisons, has_documents: bool, asked: Unit | None) -> list[Notice]:
+def unit_warnings(
+    pairs: Sequence[Duel], comparisons: Comparisons, has_documents: bool, asked: Unit | None
+) -> list[Notice]:
     warnings = []
     if has_documents and any(pair.unit == "segment" for pair in pairs):
-        few = any(each.unit == "segment" for each in found.estimates.values()) and asked is None
+        few = any(each.unit == "segment" for each in comparisons.estimates.values()) and asked is None
         why = f"Tests go by document only where there are {FEWEST_DOCUMENTS} and the test allows it. " if few else ""
         message = f"{why}Segments of one document are treated as independent here, so p-values may be too small."
-        warnings.append(notice("segment-unit", message))
-    for unit, units in sorted({(each.unit, each.units) for each in found.estimates.values() if each.ci})[:1]:
+        warnings.append(notice(WarningCode.SEGMENT_UNIT, message))
+    for unit, units in sorted({(each.unit, each.units) for each in comparisons.estimates.values() if each.ci})[:1]:
         if units < FEWEST_FOR_A_GOOD_INTERVAL:
-            warnings.append(notice("approximate-intervals", f"Intervals rest on {units} {unit}s, so are approximate."))
+            warnings.append(
+                notice(WarningCode.APPROXIMATE_INTERVALS, f"Intervals rest on {units} {unit}s, so are approximate.")
+            )
     return warnings

@@ -2,17 +2,23 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from toship.notices import Notice
 from toship.results.comparison import Contrast
 from toship.results.policies import Policy
 from toship.results.suites import SuiteComparison
 from toship.stats.resampling import Interval, Unit
-from toship.stats.verdict import Decision, Size
+from toship.stats.verdict import Decision, Measurement, Size
 
 
-class Agreement(BaseModel):
+class Immutable(BaseModel):
+    """Each step of a verdict makes new values, and changes none that it was handed."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Agreement(Immutable):
     """How often the project's human scores confirm a difference of this size in this metric."""
 
     share: float
@@ -20,7 +26,7 @@ class Agreement(BaseModel):
     pairs: int
 
 
-class Signal(BaseModel):
+class Signal(Immutable):
     """One policy metric on one test set. With no `delta`, `reason` says why it is unavailable."""
 
     test_set: str
@@ -47,8 +53,12 @@ class Signal(BaseModel):
     def gain(self) -> float:
         return (self.delta or 0) * (1 if self.higher_is_better else -1)
 
+    @property
+    def measurement(self) -> Measurement:
+        return Measurement(self.gain, self.p_adjusted, self.min_effect, self.clear_effect)
 
-class Check(BaseModel):
+
+class Check(Immutable):
     """The decision on a part of the evidence."""
 
     kind: Literal["reference", "domain", "authentic"]
@@ -61,7 +71,7 @@ class HumanResult(Contrast):
     test_set: str
 
 
-class PairVerdict(BaseModel):
+class PairVerdict(Immutable):
     language_pair: str
     decision: Decision
     reason: str
@@ -74,7 +84,7 @@ class PairVerdict(BaseModel):
     warnings: list[Notice]
 
 
-class TestSetInputs(BaseModel):
+class TestSetInputs(Immutable):
     """Hashes of all that the verdict rests on; those of systems are by name."""
 
     test_set: str
@@ -88,7 +98,7 @@ class TestSetInputs(BaseModel):
     lower_is_better: list[str] = Field(default=[], description="Of the imported metrics")
 
 
-class Verdict(BaseModel):
+class Verdict(Immutable):
     baseline: str
     candidate: str
     decision: Decision

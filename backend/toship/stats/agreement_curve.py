@@ -103,8 +103,8 @@ def _refined(sizes: Floats, right: Floats, ceiling: float, scale: float) -> tupl
         if_wrong, if_right = _log_chances(_agreement(sizes, parameters[0], scale * np.exp(parameters[1])))
         return float(-right @ if_right - (1 - right) @ if_wrong)
 
-    found = scipy.optimize.minimize(loss, np.array([min(ceiling, 0.999), 0]), bounds=[(0.5, 1), (-1, 1)]).x
-    return float(found[0]), float(scale * np.exp(found[1]))
+    optimum = scipy.optimize.minimize(loss, np.array([min(ceiling, 0.999), 0]), bounds=[(0.5, 1), (-1, 1)]).x
+    return float(optimum[0]), float(scale * np.exp(optimum[1]))
 
 
 def _threshold(level: float, ceilings: Floats, scales: Floats, sizes: Floats) -> Threshold:

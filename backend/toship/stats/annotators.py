@@ -30,10 +30,10 @@ def others_means(scores: Floats, items: Ints) -> Floats:
 
 
 def pearson(first: Floats, second: Floats, fewest: int) -> float | None:
-    both = ~np.isnan(first + second)
-    if both.sum() < fewest or not (np.ptp(first[both]) and np.ptp(second[both])):
+    is_shared = ~np.isnan(first + second)
+    if is_shared.sum() < fewest or not (np.ptp(first[is_shared]) and np.ptp(second[is_shared])):
         return None
-    return float(np.corrcoef(first[both], second[both])[0, 1])
+    return float(np.corrcoef(first[is_shared], second[is_shared])[0, 1])
 
 
 def control_p_value(damaged: Floats, originals: Floats, ordinary: Floats) -> float | None:
@@ -57,10 +57,10 @@ def correlation_by_line(human: Sequence[Floats], metric: Sequence[Floats], offse
     sides = []
     lines = np.zeros(len(human[0]), dtype=bool)
     for rated, scored in zip(human, metric, strict=True):
-        both = ~np.isnan(rated + (moved := np.roll(scored, -offset)))
-        if both.any():
-            lines |= both
-            sides.append(np.array([side[both] - side[both].mean() for side in (rated, moved)]))
+        is_shared = ~np.isnan(rated + (moved := np.roll(scored, -offset)))
+        if is_shared.any():
+            lines |= is_shared
+            sides.append(np.array([side[is_shared] - side[is_shared].mean() for side in (rated, moved)]))
     if lines.sum() < _FEWEST_TO_CORRELATE:
         return None
     pooled = np.concatenate(sides, axis=1)

@@ -24,8 +24,8 @@ class Share:
     share: float | None  # None of nothing
 
     @classmethod
-    def of(cls, found: Sequence[bool]) -> "Share":
-        return cls(sum(found), len(found), sum(found) / len(found) if found else None)
+    def of(cls, outcomes: Sequence[bool]) -> "Share":
+        return cls(sum(outcomes), len(outcomes), sum(outcomes) / len(outcomes) if outcomes else None)
 
 
 @dataclass(frozen=True)

@@ -54,21 +54,21 @@ def compare_rated(
     def difference(a: str, b: str) -> Difference:
         shared = rated[a] & rated[b]
         enough = shared.sum() >= FEWEST_SHARED
-        found = paired.differences[a, b]
+        tested = paired.differences[a, b]
         same_segments = np.array_equal(rated[a], rated[b])
         if test == "randomization" and (enough or same_segments):
-            return found
+            return tested
         if test == "signed-rank" and enough:
             gaps = means[b][shared] - means[a][shared]
             p_value = float(scipy.stats.wilcoxon(gaps).pvalue) if gaps.any() else 1.0
-            return replace(found, p_value=p_value, test=test, unit="segment", units=len(gaps))
+            return replace(tested, p_value=p_value, test=test, unit="segment", units=len(gaps))
         if not same_segments:
-            found = Difference(paired.estimates[b].value - paired.estimates[a].value)
+            tested = Difference(paired.estimates[b].value - paired.estimates[a].value)
         first, second = means[a][rated[a]], means[b][rated[b]]
-        p_value = _rank_sum(first, second, found.delta if test == "rank-sum" else 0)
+        p_value = _rank_sum(first, second, tested.delta if test == "rank-sum" else 0)
         name = "rank-sum" if test == "rank-sum" else "two-sided rank-sum"
         units = int((rated[a] | rated[b]).sum())
-        return replace(found, p_value=p_value, test=name, unit="segment", units=units, reason=None)
+        return replace(tested, p_value=p_value, test=name, unit="segment", units=units, reason=None)
 
     return Comparisons(paired.estimates, {pair: difference(*pair) for pair in paired.differences})
 

@@ -39,8 +39,10 @@ def rank(comparisons: Comparisons, higher_is_better: bool = True) -> Standings:
     order = sorted(comparisons.estimates, key=lambda name: (-sign * comparisons.estimates[name].value, name))
     place = {name: index for index, name in enumerate(order)}
     duels = [
-        OrderedPair(second, first, found) if sign * found.delta > 0 else OrderedPair(first, second, found.reversed())
-        for (first, second), found in comparisons.differences.items()
+        OrderedPair(second, first, difference)
+        if sign * difference.delta > 0
+        else OrderedPair(first, second, difference.reversed())
+        for (first, second), difference in comparisons.differences.items()
     ]
     duels.sort(key=lambda duel: (place[duel.better], place[duel.worse]))
     tested = len(order) == 1 or any(duel.difference.p_value is not None for duel in duels)

@@ -114,16 +114,16 @@ def compare_systems(
             def report(share: float, done: int = done) -> None:
                 progress((done + share) / len(blocks))
 
-            found = _compare_block(block, statistics, score, documents, procedure, len(pairs), report)
-            estimates |= found.estimates
-            differences |= found.differences
+            compared = _compare_block(block, statistics, score, documents, procedure, len(pairs), report)
+            estimates |= compared.estimates
+            differences |= compared.differences
     unshared = "The two systems have no segment in common."
     differences = {
         (a, b): differences.get((a, b)) or Difference(estimates[b].value - estimates[a].value, reason=unshared)
         for a, b in pairs
     }
     if procedure.correction == "holm":
-        tested = {pair: found.p_value for pair, found in differences.items() if found.p_value is not None}
+        tested = {pair: compared.p_value for pair, compared in differences.items() if compared.p_value is not None}
         for pair, adjusted in zip(tested, holm(list(tested.values())), strict=True):
             differences[pair] = replace(differences[pair], p_value=adjusted)
     return Comparisons({name: estimates[name] for name in present}, differences)

@@ -48,16 +48,16 @@ class Measurement:
         return self.p_value is not None and self.p_value < alpha and self.gain != 0 and self.reaches(self.min_effect)
 
 
-def decide_pair(readings: Sequence[Measurement], alpha: float, *, lacks_evidence: bool = False) -> Decision:
+def decide_pair(measurements: Sequence[Measurement], alpha: float, *, lacks_evidence: bool = False) -> Decision:
     """`lacks_evidence`: a required signal or one of the candidate's outputs is missing."""
-    favours = {reading.gain > 0 for reading in readings if reading.counts(alpha)}
+    favours = {measurement.gain > 0 for measurement in measurements if measurement.counts(alpha)}
     if False in favours:
         return "ambiguous" if True in favours else "worse"
-    if lacks_evidence or not any(reading.can_count for reading in readings):
+    if lacks_evidence or not any(measurement.can_count for measurement in measurements):
         return "inconclusive"
     if favours:
         return "better"
-    return "inconclusive" if any(reading.is_clear_loss for reading in readings) else "no_difference"
+    return "inconclusive" if any(measurement.is_clear_loss for measurement in measurements) else "no_difference"
 
 
 def decide_overall(decisions: Collection[Decision]) -> Decision:

@@ -27,7 +27,7 @@ def _scratch(beside: Path | None) -> Iterator[Settings]:
 
 
 def back_up(settings: Settings, file: Path) -> int:
-    """From one snapshot, and at the schema that the database has: a backup before an upgrade changes nothing."""
+    """Copies one snapshot of the database into a file, without migrating it. Returns the number of projects."""
     if file.exists():
         raise Conflict(f"{file} exists already.")
     if not file.parent.is_dir():
@@ -51,7 +51,7 @@ def back_up(settings: Settings, file: Path) -> int:
 
 
 def restore(settings: Settings, file: Path) -> int:
-    """In one transaction. The file is only read."""
+    """Fills an empty database from a backup, in one transaction. Returns the number of projects."""
     if (log := file.with_name(f"{file.name}-wal")).exists() and log.stat().st_size:
         raise InvalidInput(f"{file} is a database in use, and lacks what is in {log.name}. Run `toship backup` on it.")
     with _scratch(None) as scratch:
@@ -86,12 +86,12 @@ def _reflected(connection: Connection, names: list[str] | None = None) -> MetaDa
 
 
 def _tables(connection: Connection) -> list[str]:
-    """Each after those that it refers to."""
+    """The names of the tables to copy, each after the tables that it refers to."""
     return [table.name for table in _reflected(connection).sorted_tables if table.name not in _NOT_COPIED]
 
 
 def _copy(source: Connection, target: Connection, names: list[str]) -> int:
-    """Returns the number of projects."""
+    """Copies the named tables, and returns the number of projects."""
     read, written = _reflected(source, names).tables, _reflected(target, names).tables
     for name in names:
         batch = 8 if any(isinstance(column.type, LargeBinary) for column in read[name].columns) else 500
@@ -109,7 +109,7 @@ def _in_utc(value: Any) -> Any:
 
 
 def _last_id(connection: Connection, table: Table) -> int:
-    """Also of rows since deleted: the id in an old link or rating sheet must not come to mean something else."""
+    """The highest id that a table has ever given out. The id in an old link must not come to mean something else."""
     if connection.dialect.name == "sqlite":
         query = "SELECT seq FROM sqlite_sequence WHERE name = :name"
     else:

@@ -18,7 +18,7 @@ _COLUMNS_FORMAT = 1
 
 
 def encode_lines(lines: Sequence[str]) -> bytes:
-    """As a clean UTF-8 file, so `sha256sum` of one gives the stored hash."""
+    """Encodes lines as a clean UTF-8 file, so that `sha256sum` of such a file gives the stored hash."""
     return "".join(line + "\n" for line in lines).encode()
 
 
@@ -58,10 +58,10 @@ class Blobs:
 
     def many_columns(self, keys: Sequence[str]) -> list[dict[str, Any]]:
         query = select(Blob.hash, Blob.data).where(self._mine)
-        found = {
+        compressed = {
             key: data for some in batches(keys) for key, data in self._session.execute(query.where(Blob.hash.in_(some)))
         }
-        return [json.loads(zlib.decompress(found[key]))["columns"] for key in keys]
+        return [json.loads(zlib.decompress(compressed[key]))["columns"] for key in keys]
 
     def delete_unused(self) -> None:
         """Deletes the blobs that no upload points to any more, and whatever was computed from them."""

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, contains_eager
 
-from toship.errors import NotFound, quoted
+from toship.errors import NotFound
 from toship.names import is_storable
 from toship.storage.tables import Project, Submission, SuiteVersion, System, TestSet, TestSetVersion, Versioned
+from toship.wording import quoted
 
 Row = TypeVar("Row")
 Version = TypeVar("Version", bound=Versioned)
@@ -65,26 +66,26 @@ def test_sets(session: Session, owner: Project) -> list[TestSetVersion]:
 
 
 def find_test_set(session: Session, owner: Project, name: str) -> TestSetVersion | None:
-    found: TestSetVersion | None = session.scalar(test_sets_query(owner).where(named(TestSet.name, name)))
-    return found
+    version: TestSetVersion | None = session.scalar(test_sets_query(owner).where(named(TestSet.name, name)))
+    return version
 
 
 def test_set(session: Session, owner: Project, name: str) -> TestSetVersion:
-    if found := find_test_set(session, owner, name):
-        return found
+    if version := find_test_set(session, owner, name):
+        return version
     raise NotFound(f"Project {quoted(owner.name)} has no test set {quoted(name)}.")
 
 
 def suites(session: Session, owner: Project) -> dict[str, SuiteVersion]:
-    """The latest version of each, by name."""
+    """The latest version of each of the project's suites, by name."""
     query = select(TestSet.name, SuiteVersion).join(SuiteVersion).where(TestSet.project_id == owner.id)
-    found = {row[0]: row[1] for row in session.execute(query.where(SuiteVersion.is_current))}
-    return {name: found[name] for name in sorted(found)}
+    by_name = dict(session.execute(query.where(SuiteVersion.is_current)).all())
+    return {name: by_name[name] for name in sorted(by_name)}
 
 
 def suite(session: Session, owner: Project, name: str) -> SuiteVersion:
-    if found := suites(session, owner).get(name):
-        return found
+    if version := suites(session, owner).get(name):
+        return version
     raise NotFound(f"Project {quoted(owner.name)} has no suite {quoted(name)}.")
 
 
@@ -93,8 +94,8 @@ def find_system(session: Session, owner: Project, name: str) -> System | None:
 
 
 def system(session: Session, owner: Project, name: str) -> System:
-    if found := find_system(session, owner, name):
-        return found
+    if stored := find_system(session, owner, name):
+        return stored
     raise NotFound(f"Project {quoted(owner.name)} has no system {quoted(name)}.")
 
 
@@ -113,8 +114,8 @@ def uploads_query(table: type[Upload], *conditions: ColumnElement[bool]) -> Sele
 
 
 def current(session: Session, table: type[Upload], *conditions: ColumnElement[bool]) -> list[Upload]:
-    found = session.scalars(uploads_query(table, table.is_current.is_(True), *conditions))
-    return sorted(found, key=lambda upload: upload.system.name)
+    uploads = session.scalars(uploads_query(table, table.is_current.is_(True), *conditions))
+    return sorted(uploads, key=lambda upload: upload.system.name)
 
 
 def supersede(session: Session, earlier: Version | None, later: Version) -> Version:

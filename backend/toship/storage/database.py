@@ -59,7 +59,7 @@ class Database:
 
     @contextmanager
     def write(self, *, dry_run: bool = False) -> Iterator[Session]:
-        """All or nothing. A dry run does the same work and rolls it back, so it cannot differ from the real thing."""
+        """A transaction that stores all or nothing. A dry run does the same work, and then rolls it back."""
         with Session(self.writer, expire_on_commit=False, info={"actor": self.actor}) as session:
             yield session
             if dry_run:
@@ -109,7 +109,9 @@ def _engine(url: URL) -> Engine:
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait for this lock, which two processes that open a new database both want."""
+    """Switches to WAL, and retries: two processes that open a new database both want a lock that SQLite does not wait
+    for.
+    """
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:
         try:
@@ -140,6 +142,6 @@ def _postgresql_clock(*_: Any, **__: Any) -> str:
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Both databases limit how many values one IN may hold."""
+    """Splits a list for IN, since both databases limit how many values that may hold."""
     for start in range(0, len(items), _MOST_PARAMETERS):
         yield items[start : start + _MOST_PARAMETERS]

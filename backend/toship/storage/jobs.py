@@ -97,12 +97,12 @@ def release_worker(session: Session, worker: str, error: str) -> None:
 
 
 def hand_back(session: Session, job_id: int, attempt: int, pause: float) -> None:
-    """For a job that is another worker's to run, which costs it no attempt."""
+    """Queues a job again for another worker, without counting this attempt."""
     _update(session, _held(job_id, attempt), **(_UNCOUNTED | {"send_at": Clock() + pause}))
 
 
 def hand_back_all(session: Session, worker: str) -> None:
-    """For a planned stop."""
+    """Queues a stopping worker's jobs again, without counting their attempts."""
     _update(session, Job.state == "running", Job.worker == worker, **_UNCOUNTED)
 
 
@@ -111,7 +111,7 @@ def drop(session: Session, job_id: int, attempt: int) -> None:
 
 
 def cancel(session: Session, *conditions: ColumnElement[bool]) -> None:
-    """Failed rather than gone, or the next request for its result would start it again."""
+    """Marks jobs as failed. If they were deleted, the next request for their results would start them again."""
     _update(session, Job.state.in_(UNFINISHED), *conditions, state="failed", error=CANCELLED, finished_at=Clock())
 
 

@@ -4,11 +4,12 @@ from typing import get_args
 
 from sqlalchemy.orm import Session
 
-from toship.errors import Forbidden, quoted
+from toship.errors import Forbidden
 from toship.results.accounts import MemberRole
 from toship.storage import audit
 from toship.storage.tables import Project
 from toship.storage.team_tables import Member
+from toship.wording import quoted
 
 ROLES: tuple[MemberRole, ...] = get_args(MemberRole)
 

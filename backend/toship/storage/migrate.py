@@ -14,7 +14,7 @@ _LOCK = 0x746F73686970  # "toship"
 
 
 def migrate(database: Database, revision: str = "head") -> None:
-    """In one transaction and under a lock, so processes that start together migrate once."""
+    """Migrates in one transaction and under a lock, so that processes which start together migrate once."""
     config = Config()
     config.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
     with database.writer.begin() as connection:

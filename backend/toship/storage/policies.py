@@ -41,5 +41,5 @@ def store_policy(session: Session, owner: Project, rules: Rules) -> None:
 
 
 def stored_rules(rules: Rules) -> dict[str, Any]:
-    """Without a policy's version and author."""
+    """A policy's rules as they are stored, without its version and author."""
     return rules.model_dump(include=set(Rules.model_fields))

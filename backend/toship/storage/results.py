@@ -19,7 +19,7 @@ from toship.storage.tables import Job, Result, now
 
 
 def encode_array(array: Floats) -> bytes:
-    """NumPy's own versioned format, which holds no code."""
+    """Encodes an array in NumPy's own versioned format, which holds no code."""
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)
     return buffer.getvalue()

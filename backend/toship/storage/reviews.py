@@ -9,6 +9,6 @@ from toship.storage.team_tables import Review
 
 
 def find_review(session: Session, project: Project, review_id: int) -> Review:
-    if found := session.scalar(select(Review).filter_by(project_id=project.id, id=review_id)):
-        return found
+    if review := session.scalar(select(Review).filter_by(project_id=project.id, id=review_id)):
+        return review
     raise NotFound(f"There is no review {review_id} in this project.")

@@ -23,7 +23,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, declared_attr, mapped_column
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite forgets time zones, and PostgreSQL answers in the connection's."""
+    """A time that always comes back in UTC. SQLite forgets time zones, and PostgreSQL answers in the connection's."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -104,7 +104,7 @@ class TestSet(Base):
 
 
 class Versioned(Base):
-    """Its content is never changed, only followed by a later version."""
+    """A row whose content is never changed, only followed by a later version."""
 
     __abstract__ = True
 
@@ -213,7 +213,7 @@ class Result(Base):
 
 
 class Job(Base):
-    """Times are seconds on the database's clock, the only one that all machines share."""
+    """A computation for a worker. Its times are seconds on the database's clock, which all machines share."""
 
     __tablename__ = "jobs"
     __table_args__ = (
@@ -279,7 +279,7 @@ class ScoredSegment(Base):
 
 
 class SuiteVersion(Versioned):
-    """The latest version of its test set holds its sentences."""
+    """One version of a suite. Its sentences are the source of the test set of the same name."""
 
     __tablename__ = "suites"
     __table_args__ = (UniqueConstraint("test_set_id", "version"),)

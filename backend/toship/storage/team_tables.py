@@ -54,7 +54,7 @@ class SignInAttempt(Base):
 
 
 class Authored(Base):
-    """Authors are kept by name, so that the record outlives the account."""
+    """A row with an author. Authors are kept by name, so that the record outlives the account."""
 
     __abstract__ = True
     __table_args__ = _IDS_NEVER_RETURN

@@ -9,6 +9,7 @@ from fastapi import Depends, FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
 from toship.jobs.sweeper import StartWorkers, Sweeper, start_workers
+from toship.services.team.reviews import toship_version
 from toship.settings import Settings
 from toship.storage.database import Database
 from toship.storage.migrate import migrate
@@ -23,6 +24,7 @@ def create_app(settings: Settings, workers: StartWorkers = start_workers) -> Fas
     """Migrates the database and builds the application. Tests pass `workers` that run jobs in this process."""
     database = Database(settings)
     migrate(database)
+    toship_version()  # read now, while the files are still those that this process runs
     tempfile.gettempdir()  # found by writing to it, which a full disk would later forbid
 
     @asynccontextmanager

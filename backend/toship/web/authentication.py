@@ -29,7 +29,7 @@ def is_open(path: str) -> bool:
 
 
 def csrf_token(session: str) -> str:
-    """Pages read it from a cookie and send it back in a header, which a page on another site cannot."""
+    """The session's CSRF token. Pages read it from a cookie and send it in a header, which another site cannot."""
     return hashlib.sha256(f"csrf {session}".encode()).hexdigest()
 
 

@@ -22,7 +22,7 @@ _REPLAN_SECONDS = 5
 
 
 def _needing(role: MemberRole | None, *, creates: bool = False) -> Callable[[Request], Database]:
-    """Handlers reach the database only through these, so none can forget to check the caller's rights."""
+    """Makes a dependency that checks the caller's role. Handlers get the database in no other way."""
 
     def checked(request: Request) -> Database:
         database: Database = request.app.state.database.acting_as(request.state.actor)
@@ -49,10 +49,10 @@ async def settle(database: Database, project: str, plan: Plan[Value], seconds: f
     deadline = time.monotonic() + seconds
     while True:
         started = time.monotonic()
-        found = await run_in_threadpool(answer, database, project, plan)
-        if not found.jobs or time.monotonic() >= deadline:
-            return found
-        ids, pause = [job.id for job in found.jobs], 0.01
+        latest = await run_in_threadpool(answer, database, project, plan)
+        if not latest.jobs or time.monotonic() >= deadline:
+            return latest
+        ids, pause = [job.id for job in latest.jobs], 0.01
         # Planned anew now and then, since the only worker for these jobs may have gone; seldom, if planning is slow.
         until = min(deadline, time.monotonic() + max(_REPLAN_SECONDS, 10 * (time.monotonic() - started)))
         while time.monotonic() < until and await run_in_threadpool(jobs.any_unfinished, database, ids):

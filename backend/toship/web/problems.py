@@ -3,6 +3,7 @@
 import errno
 import logging
 from collections.abc import Mapping
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
@@ -14,8 +15,9 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from toship.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge, TooManyAttempts, quoted
-from toship.web.templates import render
+from toship.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge, TooManyAttempts
+from toship.web.templates import Context, render
+from toship.wording import quoted
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,15 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorContext(Context):
+    template = "error.html"
+
+    title: str
+    detail: str
+    actor: None = None  # the page may be shown before the caller is known
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -69,7 +80,7 @@ def _respond(request: Request, error: Exception) -> Response:
         status, detail = _STATUS.get(type(error), 422), str(error)
     if request.url.path.startswith("/api/") or request.method != "GET":
         return problem(status, detail, headers)
-    return render("error.html", {"title": HTTPStatus(status).phrase, "detail": detail}, status)
+    return render(ErrorContext(title=HTTPStatus(status).phrase, detail=detail), status=status)
 
 
 def _explain(error: Any) -> str:

@@ -1,26 +1,29 @@
 """Renders templates, with everything escaped."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import ClassVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
 from toship import resources
 from toship.charts import numbers
-from toship.errors import counted
+from toship.exports import sheets
 from toship.web.assets import PLOTLY_URL
 from toship.web.urls import api_url, page_url
+from toship.wording import counted
 
-_environment = Environment(
+environment = Environment(
     loader=FileSystemLoader(resources.TEMPLATES),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.globals.update(page_url=page_url, api_url=api_url, plotly_url=PLOTLY_URL, decimals=numbers.decimals)
-_environment.filters.update(
+environment.globals.update(page_url=page_url, api_url=api_url, plotly_url=PLOTLY_URL, decimals=numbers.decimals)
+environment.filters.update(
     counted=counted,
+    shown=sheets.shown,
     fixed=numbers.fixed,
     signed=numbers.signed,
     significant=numbers.significant,
@@ -33,5 +36,14 @@ _environment.filters.update(
 )
 
 
-def render(template: str, context: dict[str, Any], status: int = 200) -> HTMLResponse:
-    return HTMLResponse(_environment.get_template(template).render(context).encode(errors="replace"), status)
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """What a template may use: each field is one of its variables. A test holds the two against each other."""
+
+    template: ClassVar[str]
+
+
+def render(context: Context, *around: Context, status: int = 200) -> HTMLResponse:
+    """Renders the context's template. `around` holds the contexts of the templates that it extends or includes."""
+    variables = {name: value for each in (*around, context) for name, value in vars(each).items()}
+    return HTMLResponse(environment.get_template(context.template).render(variables).encode(errors="replace"), status)

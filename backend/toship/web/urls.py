@@ -11,7 +11,7 @@ def _url(root: str, parts: tuple[str, ...], query: dict[str, Any]) -> str:
 
 
 def page_url(*parts: str, **query: Any) -> str:
-    """The first part is the project."""
+    """The URL of a page, from the project's name and the parts of the path below it."""
     return _url("/projects", parts, query)
 
 

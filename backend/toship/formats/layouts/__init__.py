@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.layouts.appraise import Appraise
 from toship.formats.layouts.base import PEEK_BYTES, WITHOUT_RATINGS, Claim, Known, Layout, Peek, Reading, basename
 from toship.formats.layouts.bitext import Tmx, Xliff
@@ -24,6 +24,8 @@ from toship.languages import pair_name, pairs_match, split_pair
 from toship.metrics import METRICS
 from toship.names import check_name
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 JUDGEMENT_LAYOUTS: tuple[Layout, ...] = (Mqm(), WmtDa(), Appraise())
 # In the order of reading. The loosest form claims last, but is read with the other text.
@@ -153,7 +155,7 @@ def _check_something_was_read(reading: Reading, selection: Selection, pairs: Col
     ]
     if unexplained and None in odd_pairs:
         message = f"Nothing is imported for {listed(unexplained)}. A file that was left out may have held it."
-        reading.warnings.append(notice("pair-left-out", message))
+        reading.warnings.append(notice(WarningCode.PAIR_LEFT_OUT, message))
     elif unexplained or not held:
         raise _no_files(unexplained, {pair_name(*each) for each in held})
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
-from toship.errors import InvalidInput, counted, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.decoding import decode, split_lines, table_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
@@ -19,6 +19,8 @@ from toship.formats.tables import Form
 from toship.languages import language
 from toship.names import check_name, is_storable
 from toship.notices import Notice, notice
+from toship.warning_codes import WarningCode
+from toship.wording import counted, listed, quoted
 
 _ALIASES = {
     "annotator": ("username", "userid", "user", "login", "annotator", "annotatorid"),
@@ -97,7 +99,7 @@ def _add_campaign(
         data.judgements[protocol] = Table(name, _rows(opaque, known, left_out), "opaque", warnings=warnings)
     if len({re.sub(r"\d+", "", basename(export.file)) for export in current}) > 1:
         message = f"{name} are pooled on {reading.key(pair)}. If they are separate campaigns, import only one."
-        reading.warnings.append(notice("pooled-files", message))
+        reading.warnings.append(notice(WarningCode.POOLED_FILES, message))
     return superseded
 
 
@@ -115,7 +117,7 @@ def _superseded_warnings(superseded: Sequence[Superseded]) -> Iterator[Notice]:
             message += f" Its {counted(kept, 'other rating')} will count too. If they were withdrawn, remove the file."
         if dropped := sum(each.dropped for each in parts):
             message += f" Its {counted(dropped, 'other rating')} cannot be placed and will not count, so means differ."
-        yield notice("superseded-ratings", message)
+        yield notice(WarningCode.SUPERSEDED_RATINGS, message)
 
 
 def _item(cell: str) -> str:
@@ -258,7 +260,7 @@ def _opaque_warning(exports: Sequence[Export]) -> Notice:
     else:
         why = "they are not its lines"
     message = f"{name}: the item ids are kept opaque and are not joined to the test set's text, since {why}."
-    return notice("opaque-segment-ids", message)
+    return notice(WarningCode.OPAQUE_SEGMENT_IDS, message)
 
 
 def _rows(ratings: Sequence[Rating], known: Known, left_out: dict[str, Counter[str]]) -> list[Row]:

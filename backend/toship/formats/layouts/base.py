@@ -13,6 +13,7 @@ from toship.formats.layouts.file_names import pair_in_name
 from toship.formats.records import File, LanguagePairData, TestSetText, Text
 from toship.languages import is_pair, language, pair_name, pairs_match, split_pair
 from toship.notices import Notice, notice
+from toship.warning_codes import WarningCode
 
 PEEK_BYTES = 2**15
 Pair = tuple[str, str]
@@ -75,7 +76,7 @@ class Reading:
             raise error
         cause = str(error) if file in str(error) else f"{file}: {error}"
         self.faults.setdefault(file, cause)
-        self.warnings.append(notice("file-left-out", f"{cause} {consequence}"))
+        self.warnings.append(notice(WarningCode.FILE_LEFT_OUT, f"{cause} {consequence}"))
 
     @contextmanager
     def leaving_out(self, file: str, consequence: str) -> Iterator[None]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element
 
-from toship.errors import InvalidInput, counted, listed
+from toship.errors import InvalidInput
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, basename
 from toship.formats.records import Documents, File
 from toship.formats.score_tables import located
@@ -15,6 +15,7 @@ from toship.formats.test_sets import assemble, outputs_of
 from toship.formats.text import check_count
 from toship.formats.xml import elements, inner_text, root_name
 from toship.languages import is_same_language, language, pair_name, pairs_match
+from toship.wording import counted, listed
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # These hold the original document's own markup.

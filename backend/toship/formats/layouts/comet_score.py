@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.decoding import decode
 from toship.formats.json_records import parse_json
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, is_same_output
@@ -15,6 +15,8 @@ from toship.formats.records import File, Row, Table
 from toship.formats.score_tables import located
 from toship.formats.test_sets import assemble, outputs_of
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 METRIC = "comet-score"
 _LEFT_OUT = "Its outputs and scores are left out."
@@ -48,7 +50,7 @@ class CometScore(Layout):
                     _add(file, pair, scored, names, reading, pooled=is_one_model)
             if is_one_model and len(by_file) > 1 and reading.wants(pair):
                 message = f"{listed(file.name for file in by_file)} are read as one metric. Did one model make them?"
-                reading.warnings.append(notice("pooled-files", message))
+                reading.warnings.append(notice(WarningCode.POOLED_FILES, message))
 
 
 def _add(file: File, pair: Pair, scored: _Scored, names: dict[str, str], reading: Reading, *, pooled: bool) -> None:

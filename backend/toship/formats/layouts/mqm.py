@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.archives import is_workbook
 from toship.formats.decoding import decode, table_lines
 from toship.formats.layouts.base import NO_LANGUAGES, WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename
@@ -15,6 +15,7 @@ from toship.formats.score_tables import located
 from toship.formats.tables import Cells, Form, read_cells, read_under
 from toship.formats.test_sets import CANARY, assemble, outputs_of
 from toship.names import check_name, is_storable
+from toship.wording import listed, quoted
 
 _FORM = Form.of(
     {

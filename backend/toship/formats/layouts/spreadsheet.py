@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.archives import is_workbook
 from toship.formats.documents import DOCUMENT_COLUMNS
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading
@@ -17,6 +17,8 @@ from toship.formats.tables import Cells, Form, NestedCell, column_key, read_cell
 from toship.formats.test_sets import assemble, outputs_of
 from toship.languages import pair_name, split_pair
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _NAMED = {
     **DOCUMENT_COLUMNS,
@@ -126,7 +128,7 @@ def _add(file: File, pair: Pair, cells: Cells, reading: Reading) -> None:
     if reading.wants(pair) and not (named and is_plain):
         as_references, as_systems = (listed(map(quoted, each), 20) or "none" for each in (named, texts))
         message = f"{file.name}: columns read as references: {as_references}; as systems: {as_systems}."
-        reading.warnings.append(notice("columns", f"{message} To mark a reference, head it `reference`."))
+        reading.warnings.append(notice(WarningCode.COLUMNS, f"{message} To mark a reference, head it `reference`."))
     known = Documents(label("document") or [], label("domain"), label("origlang"))
     text = assemble(file.name, column("source"), references, None if known == Documents([]) else known)
     reading.add_text(file, pair, text, outputs_of(file.name, texts))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading, claim_for
 from toship.formats.numbers import read_number
 from toship.formats.records import File, LanguagePairData, Row, Table
@@ -11,6 +11,7 @@ from toship.formats.score_tables import located
 from toship.formats.text import read_text
 from toship.languages import is_pair, split_pair
 from toship.names import check_name
+from toship.wording import quoted
 
 _NAME = re.compile(r"DA-\w+-([a-z]{2})([a-z]{2})-sys-nohy-scores\.csv")
 _LEADING = ["LP", "SYSTEM", "HUMAN"]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from toship.errors import InvalidInput, quoted
+from toship.errors import InvalidInput
 from toship.formats.decoding import decode, table_lines
 from toship.formats.delimited import delimited_rows
 from toship.formats.layouts.base import WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename, claim_for
@@ -15,6 +15,7 @@ from toship.formats.score_tables import CONTROLS, check_range, located, read_jud
 from toship.formats.tables import column_key
 from toship.languages import language, pair_name
 from toship.names import check_name
+from toship.wording import quoted
 
 _MEANS = re.compile(r"ad-seg-scores-(?P<source>[a-z]{2,3})-(?P<target>[a-z]{2,3})\.csv")
 _SINGLES = re.compile(r"ad-(?:(?P<source>[a-z]{2})(?P<target>[a-z]{2})-)?good-(?:raw|stnd)(?:-redup)?\.csv")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toship.errors import InvalidInput, listed
+from toship.errors import InvalidInput
 from toship.formats.documents import read_documents
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading
 from toship.formats.layouts.metrics_eval import ScoreFiles
@@ -15,6 +15,7 @@ from toship.formats.records import Documents, File, LanguagePairData, TestSetTex
 from toship.formats.test_sets import has_canary
 from toship.formats.text import fit, read_text
 from toship.languages import split_pair
+from toship.wording import listed
 
 WITH_DOCUMENTS = "the text files and their documents"
 _PATHS = [

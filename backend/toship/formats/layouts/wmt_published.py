@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from toship.errors import listed
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading
 from toship.formats.numbers import read_number
 from toship.formats.records import File, Row, Table
 from toship.formats.score_tables import located
 from toship.formats.tables import Form, read_cells
 from toship.names import check_name
+from toship.wording import listed
 
 _COLUMNS = ("pair", "system", "metric", "score")
 _FORM = Form.of({column: (column,) for column in _COLUMNS}, _COLUMNS)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, basename, claim_for
 from toship.formats.layouts.file_names import pair_in_name
 from toship.formats.layouts.wmt_folders import WITH_DOCUMENTS
@@ -19,6 +19,8 @@ from toship.formats.text import check_count
 from toship.formats.xml import elements, inner_text, root_name
 from toship.languages import is_pair, split_pair
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _WITH_OUTPUTS = "the XML files with outputs"
 _UNKNOWN = {"", "un", "und", "unk", "unknown"}
@@ -148,7 +150,7 @@ def _whole(file: File, documents: Sequence[_Document], kind: str, reading: Readi
         reading.pass_over([file], f"translations that lack some documents: {listed(partial)}")
         what = "references" if kind == "ref" else "outputs"
         message = f"{file.name}: these {what} lack some documents and are left out: {listed(partial)}."
-        reading.warnings.append(notice("partial-translation", message))
+        reading.warnings.append(notice(WarningCode.PARTIAL_TRANSLATION, message))
     return whole
 
 

@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.layouts.base import Pair, Reading
 from toship.formats.records import File
 from toship.languages import is_language, is_same_language, language, pair_name, pairs_match
 from toship.notices import notice
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 
 @dataclass
@@ -39,7 +41,7 @@ def settle_pair(file: File, documents: Sequence[Tags], named: Pair | None, readi
                 f"{file.name} has lang={quoted(tag)} on {listed(names)}. "
                 f"The tag is ignored, and the whole file is read as {pair_name(source, target)}."
             )
-            reading.warnings.append(notice("language-tag", message))
+            reading.warnings.append(notice(WarningCode.LANGUAGE_TAG, message))
     return source, target
 
 

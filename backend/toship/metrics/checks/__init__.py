@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from toship.metrics.base import Caution, Corpus
 from toship.metrics.checks import alignment, characters, content, languages
+from toship.warning_codes import WarningCode
 
 _CHECKS = (
     content.empty_lines,
@@ -29,7 +30,7 @@ def check_output(output: Sequence[str], corpus: Corpus, target_lang: str) -> lis
     blamed: set[int] = set()
     for check in _CHECKS:
         for caution in check(output, corpus, target_lang):
-            if caution.code in ("source-copied", "wrong-script", "wrong-language"):
+            if caution.code in (WarningCode.SOURCE_COPIED, WarningCode.WRONG_SCRIPT, WarningCode.WRONG_LANGUAGE):
                 if len(blamed.intersection(caution.rows)) > 0.8 * len(caution.rows):
                     continue
                 blamed.update(caution.rows)

@@ -7,8 +7,9 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from toship.arrays import Floats, Mask
-from toship.errors import counted
 from toship.metrics.base import Caution, Corpus
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 _FARTHEST = 8  # lines
 _COMPARED = 200  # characters of each line
@@ -63,9 +64,11 @@ def shifts(output: Sequence[str], corpus: Corpus, target_lang: str) -> Iterator[
             f"is shifted from line {start + 1} to line {stop}: there it matches the reference "
             f"{counted(abs(offset), 'line')} further {'down' if offset > 0 else 'up'}. Is a line {cause}?"
         )
-        yield Caution("shifted", message, range(start, stop))
+        yield Caution(WarningCode.SHIFTED, message, range(start, stop))
     elif len(output) >= _FEWEST_TO_COMPARE and 0 < level.mean() < 1.05 * float(np.mean(elsewhere)):
-        yield Caution("unrelated", "is no closer to its own reference lines than to others. Is it the right file?")
+        yield Caution(
+            WarningCode.UNRELATED, "is no closer to its own reference lines than to others. Is it the right file?"
+        )
     elif len(output) >= _FEWEST_TO_COMPARE:
         yield from _partly_unrelated(astray, has_reference & [bool(line.strip()) for line in output])
 
@@ -76,10 +79,10 @@ def _partly_unrelated(astray: Mask, compared: Mask) -> Iterator[Caution]:
     evidence, start, stop = _best_run((astray - _ASTRAY_COST) * compared)
     if evidence >= _ASTRAY_EVIDENCE:
         message = f"is no closer to its own reference lines than to others from line {start + 1} to line {stop}."
-        yield Caution("unrelated", f"{message} Are lines out of order, or many missing?", range(start, stop))
+        yield Caution(WarningCode.UNRELATED, f"{message} Are lines out of order, or many missing?", range(start, stop))
     elif len(rows) >= max(_FEWEST_TO_COMPARE, _ASTRAY_SHARE * compared.sum()):
         message = f"has {counted(len(rows), 'line')} closer to another reference line than to their own."
-        yield Caution("unrelated", f"{message} Are lines out of order?", rows.tolist())
+        yield Caution(WarningCode.UNRELATED, f"{message} Are lines out of order?", rows.tolist())
 
 
 def _overlap(run: tuple[float, int, int, int], other: tuple[float, int, int, int]) -> bool:

@@ -7,9 +7,10 @@ from typing import Literal
 
 import regex
 
-from toship.errors import counted
 from toship.metrics.base import Caution, Corpus
 from toship.metrics.checks.screening import rows_if_common
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 # A space before a stop or a clitic, Moses's escapes, or spaces between the words of an unspaced script.
 _SPLIT = regex.compile(
@@ -41,7 +42,9 @@ def tokenised(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution
 
     rows = rows_if_common(len(output), is_split, _SHARE_TOKENISED)
     if len(rows) > max(1, _SHARE_TOKENISED * len(output)):
-        yield Caution("tokenised", f"looks tokenised on {counted(len(rows), 'line')}. Metrics expect plain text", rows)
+        yield Caution(
+            WarningCode.TOKENISED, f"looks tokenised on {counted(len(rows), 'line')}. Metrics expect plain text", rows
+        )
 
 
 def subword_marks(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
@@ -50,7 +53,7 @@ def subword_marks(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Cau
     if len(rows) > _SHARE_OF_UNKNOWNS * len(output) or any("<unk>" not in output[row] for row in rows):
         example = _SUBWORDS.findall(output[rows[0]])[0].strip()
         message = f"has subword marks or special tokens, as in {example!r}, on {counted(len(rows), 'line')}"
-        yield Caution("subword-marks", message, rows)
+        yield Caution(WarningCode.SUBWORD_MARKS, message, rows)
 
 
 def other_unicode_form(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
@@ -68,19 +71,23 @@ def other_unicode_form(output: Sequence[str], corpus: Corpus, _: str) -> Iterato
     if len(rows) > 2 * len(exempt) + len(output) / 200:
         told = "decomposed" if usual == "NFC" else "composed"
         against = f"the reference is in Unicode's {usual}" if reference else "Unicode's NFC is usual"
-        yield Caution("unicode-form", f"has {told} characters on {counted(len(rows), 'line')}, while {against}", rows)
+        yield Caution(
+            WarningCode.UNICODE_FORM, f"has {told} characters on {counted(len(rows), 'line')}, while {against}", rows
+        )
     wide = [row for row, line in enumerate(reference) if _WIDE_PUNCTUATION.search(line)]
     narrow = [row for row in wide if not _WIDE_PUNCTUATION.search(output[row]) and re.search("[,!?:;()]", output[row])]
     if len(narrow) > max(2, len(wide) / 2, len(output) / 5):
         message = f"has ASCII punctuation on {counted(len(narrow), 'line')} where the reference's is full-width (NFKC?)"
-        yield Caution("unicode-form", message, narrow)
+        yield Caution(WarningCode.UNICODE_FORM, message, narrow)
 
 
 def control_characters(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
     if rows := _only_in_output(_READ_AS_LATIN_1, output, corpus):
-        yield Caution("garbled", f"looks like UTF-8 that was read as Latin-1 on {counted(len(rows), 'line')}", rows)
+        yield Caution(
+            WarningCode.GARBLED, f"looks like UTF-8 that was read as Latin-1 on {counted(len(rows), 'line')}", rows
+        )
     garbled = set(rows)
     if rows := [row for row in _only_in_output(_CONTROLS, output, corpus) if row not in garbled]:
         example = f"U+{ord(_CONTROLS.findall(output[rows[0]])[0]):04X}"
         message = f"has control or replacement characters, such as {example}, on {counted(len(rows), 'line')}"
-        yield Caution("control-characters", message, rows)
+        yield Caution(WarningCode.CONTROL_CHARACTERS, message, rows)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 import regex
 from rapidfuzz.distance import Indel
 
-from toship.errors import counted
 from toship.metrics.base import Caution, Corpus
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 # Addresses, handles, tags and placeholders stay as they are in any translation.
 _UNTRANSLATABLE = re.compile(r"(?:https?://|www\.|[@#])\S+|<[^<>]{1,200}>|\{[^{}]{1,100}\}")
@@ -22,7 +23,7 @@ def words_of(line: str) -> str:
 
 def empty_lines(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
     if rows := [row for row, line in enumerate(output) if not line.strip() and corpus.source[row].strip()]:
-        yield Caution("empty-lines", f"has {counted(len(rows), 'empty line')}, scored as such", rows)
+        yield Caution(WarningCode.EMPTY_LINES, f"has {counted(len(rows), 'empty line')}, scored as such", rows)
 
 
 def copies_of_the_source(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
@@ -37,7 +38,7 @@ def copies_of_the_source(output: Sequence[str], corpus: Corpus, _: str) -> Itera
         and not any(copies(reference[row], row, 0.8) for reference in corpus.references)
     ]
     if len(rows) > _SHARE_OF_COPIES * len(output):
-        yield Caution("source-copied", f"repeats the source on {counted(len(rows), 'line')}", rows)
+        yield Caution(WarningCode.SOURCE_COPIED, f"repeats the source on {counted(len(rows), 'line')}", rows)
 
 
 def copy_of_a_reference(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
@@ -46,16 +47,16 @@ def copy_of_a_reference(output: Sequence[str], corpus: Corpus, _: str) -> Iterat
         same = [line.split() == other.split() for line, other in zip(output, reference, strict=True)]
         long = [row for row, line in enumerate(reference) if len(line.encode()) >= 100]
         if all(same):
-            yield Caution("equals-reference", "is the reference itself. Is it the right file?")
+            yield Caution(WarningCode.EQUALS_REFERENCE, "is the reference itself. Is it the right file?")
             return
         if len(rows := [row for row in long if same[row]]) > max(10, len(long) / 2):
             message = f"equals the reference on {counted(len(rows), 'long line')}. Was it trained on the test set?"
-            yield Caution("equals-reference", message, rows)
+            yield Caution(WarningCode.EQUALS_REFERENCE, message, rows)
             return
 
 
 def empty_reference(reference: Sequence[str], source: Sequence[str]) -> Iterator[Caution]:
     if rows := [row for row, line in enumerate(reference) if not line.strip() and source[row].strip()]:
         yield Caution(
-            "empty-reference", f"is empty on {counted(len(rows), 'line')}, where no output can match it", rows
+            WarningCode.EMPTY_REFERENCE, f"is empty on {counted(len(rows), 'line')}, where no output can match it", rows
         )

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from toship.errors import counted
 from toship.languages import Language, language
 from toship.metrics.base import Caution, Corpus
 from toship.metrics.checks.content import words_of
@@ -17,6 +16,8 @@ from toship.metrics.checks.identifier import (
 )
 from toship.metrics.checks.screening import rows_if_common
 from toship.metrics.checks.scripts import letters_of, unicode_scripts
+from toship.warning_codes import WarningCode
+from toship.wording import counted
 
 _SHARE_IN_SCRIPT = 0.02
 _SHARE_IN_LANGUAGE = 0.05
@@ -40,7 +41,9 @@ def wrong_script(output: Sequence[str], corpus: Corpus, target_lang: str) -> Ite
 
     rows = rows_if_common(len(output), is_foreign, _SHARE_IN_SCRIPT)
     if len(rows) > _SHARE_IN_SCRIPT * len(output):
-        yield Caution("wrong-script", f"has {counted(len(rows), 'line')} not in the script of {target.name}", rows)
+        yield Caution(
+            WarningCode.WRONG_SCRIPT, f"has {counted(len(rows), 'line')} not in the script of {target.name}", rows
+        )
 
 
 def _is_known(target: Language) -> bool:
@@ -100,7 +103,7 @@ def wrong_language(output: Sequence[str], corpus: Corpus, target_lang: str) -> I
     if len(strays) > max(2, tolerated):
         lines = counted(len(strays), "line")
         message = f"seems not to be {target.name} on {lines}, but mostly {language(commonest).name}"
-        yield Caution("wrong-language", message, strays)
+        yield Caution(WarningCode.WRONG_LANGUAGE, message, strays)
 
 
 def wrong_chinese(output: Sequence[str], corpus: Corpus, target_lang: str) -> Iterator[Caution]:
@@ -124,4 +127,4 @@ def wrong_chinese(output: Sequence[str], corpus: Corpus, target_lang: str) -> It
     ]
     if len(rows) > _SHARE_IN_LANGUAGE * len(output):
         kind = "traditional" if script == "Hans" else "simplified"
-        yield Caution("wrong-script", f"has {kind} characters on {counted(len(rows), 'line')}", rows)
+        yield Caution(WarningCode.WRONG_SCRIPT, f"has {kind} characters on {counted(len(rows), 'line')}", rows)

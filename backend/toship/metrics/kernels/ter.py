@@ -77,7 +77,9 @@ def _align(costs: Ints, band: Ints, words: Ints, reference: Ints) -> tuple[Ints,
 
 
 @kernel
-def _find_shifts(words: Ints, reference: Ints, passed: Ints, wrong: Ints, missed: Ints, found: Ints, most: int) -> int:
+def _find_shifts(
+    words: Ints, reference: Ints, passed: Ints, wrong: Ints, missed: Ints, tried_shifts: Ints, most: int
+) -> int:
     """Lists the start, length and target of shifts that would put a wrong phrase where it is missed, up to `most`."""
     count = 0
     for start in range(len(words)):
@@ -93,7 +95,7 @@ def _find_shifts(words: Ints, reference: Ints, passed: Ints, wrong: Ints, missed
                 for neighbour in range(match - 1, match + last + 1):
                     target = passed[neighbour] if neighbour >= 0 else 0
                     if target != previous:
-                        found[count, 0], found[count, 1], found[count, 2] = start, last + 1, target
+                        tried_shifts[count, 0], tried_shifts[count, 1], tried_shifts[count, 2] = start, last + 1, target
                         previous, count = target, count + 1
                         if count == most:
                             return count
@@ -101,7 +103,7 @@ def _find_shifts(words: Ints, reference: Ints, passed: Ints, wrong: Ints, missed
 
 
 @kernel
-def _edits(words: Ints, reference: Ints, found: Ints) -> int:
+def _edits(words: Ints, reference: Ints, tried_shifts: Ints) -> int:
     """Reorders `words`."""
     rows, columns = len(words), len(reference)
     if not rows or not columns:
@@ -117,7 +119,7 @@ def _edits(words: Ints, reference: Ints, found: Ints) -> int:
         _fill(up_to, band, words, reference, first, rows)
         distance = _cost(up_to, band, rows, columns)
         passed, wrong, missed = _align(up_to, band, words, reference)
-        count = _find_shifts(words, reference, passed, wrong, missed, found, tries_left)
+        count = _find_shifts(words, reference, passed, wrong, missed, tried_shifts, tries_left)
         tries_left -= count
         if not count or not tries_left:
             return shifts + distance
@@ -126,7 +128,7 @@ def _edits(words: Ints, reference: Ints, found: Ints) -> int:
         # The greatest saving wins, then the longest phrase, the earliest start and the earliest target.
         best, best_place = (0, _FAR, 0, 0), 0
         for index in range(count):
-            start, length, target = found[index, 0], found[index, 1], found[index, 2]
+            start, length, target = tried_shifts[index, 0], tried_shifts[index, 1], tried_shifts[index, 2]
             place = min(rows - length, target - length if target > start + length else target)
             first, last = move(words, start, length, place, moved)
             for column in range(width):
@@ -148,10 +150,12 @@ def _edits(words: Ints, reference: Ints, found: Ints) -> int:
 def fewest_edits(tokens: Ints, spans: Ints, references: Ints, reference_spans: Ints) -> Ints:
     """For each line, to any of its references. The arguments are as for `clipped_matches`."""
     edits = np.zeros(len(spans), np.intp)
-    found = np.zeros((_MOST_SHIFTS_TRIED, 3), np.intp)
+    tried_shifts = np.zeros((_MOST_SHIFTS_TRIED, 3), np.intp)
     for line in range(len(spans)):
         edits[line] = _FAR
         for each in range(reference_spans.shape[1]):
             reference = references[reference_spans[line, each, 0] : reference_spans[line, each, 1]]
-            edits[line] = min(edits[line], _edits(tokens[spans[line, 0] : spans[line, 1]].copy(), reference, found))
+            edits[line] = min(
+                edits[line], _edits(tokens[spans[line, 0] : spans[line, 1]].copy(), reference, tried_shifts)
+            )
     return edits

@@ -13,8 +13,8 @@ class BertScore(NeuralScorer):
         self.card, self.runtime = self._encoder.card(metric, idf="no"), self._encoder.runtime
 
     def score_triples(self, triples: Sequence[Triple], context: None) -> list[SegmentScore]:
-        found = self._encoder.embeddings.of([side for each in triples for side in (each.output, each.reference)])
-        pairs = [(found[each.output], found[each.reference]) for each in triples]
+        embedded = self._encoder.embeddings.of([side for each in triples for side in (each.output, each.reference)])
+        pairs = [(embedded[each.output], embedded[each.reference]) for each in triples]
         return [SegmentScore(_f1(output, other), output.truncated or other.truncated) for output, other in pairs]
 
 

@@ -10,7 +10,8 @@ from typing import Any
 import transformers
 from huggingface_hub import hf_hub_download
 
-from toship.errors import Unavailable, listed
+from toship.errors import Unavailable
+from toship.wording import listed
 
 
 @dataclass(frozen=True)

@@ -78,9 +78,9 @@ class SeparateComet(NeuralScorer):
 
     def score_triples(self, triples: Sequence[Triple], context: None) -> list[SegmentScore]:
         read = [each if self.card.reads_reference else each[:2] for each in triples]
-        found = self._embeddings.of([sentence for each in read for sentence in each])
+        embedded = self._embeddings.of([sentence for each in read for sentence in each])
         source, output, *reference = (
-            torch.stack([found[sentence].vectors for sentence in side]).to(self.runtime.device)
+            torch.stack([embedded[sentence].vectors for sentence in side]).to(self.runtime.device)
             for side in zip(*read, strict=True)
         )
         with torch.no_grad():
@@ -89,7 +89,7 @@ class SeparateComet(NeuralScorer):
             else:  # the package offers these features only together with the encoder
                 features = torch.cat([output, source, output * source, (output - source).abs()], dim=1)
                 scores = self._model.estimator(features).view(-1)
-        truncated = (any(found[sentence].truncated for sentence in each) for each in read)
+        truncated = (any(embedded[sentence].truncated for sentence in each) for each in read)
         return list(map(SegmentScore, scores.tolist(), truncated))
 
 
@@ -124,5 +124,5 @@ class JointComet(NeuralScorer):
         where = {"gpus": 0} if device.type == "cpu" else {"accelerator": device.type, "devices": [device.index or 0]}
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Lightning's advice on data loaders
-            found = self._model.predict(samples, size, progress_bar=False, num_workers=0, **where)
-        return list(found.scores)
+            prediction = self._model.predict(samples, size, progress_bar=False, num_workers=0, **where)
+        return list(prediction.scores)

@@ -38,9 +38,9 @@ def suggest(template: str, count: int, choice: ModelChoice) -> dict[str, list[st
         word: str = tokeniser.decode([token]).strip()
         return word if word.isalnum() and tokeniser.encode(f" {word}", add_special_tokens=False) == [token] else None
 
-    found = {}
+    suggestions = {}
     for slot in dict.fromkeys(slots):
         together = chances[torch.tensor([each == slot for each in slots])].sum(0)
         likeliest = together.argsort(descending=True)[:_LOOKED_AT].tolist()
-        found[slot] = list(islice(filter(None, map(whole_word, likeliest)), count))
-    return found
+        suggestions[slot] = list(islice(filter(None, map(whole_word, likeliest)), count))
+    return suggestions

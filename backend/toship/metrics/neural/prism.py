@@ -100,10 +100,10 @@ class Prism(NeuralScorer):
             return self._translator.log_probabilities(list(zip(sources, outputs, strict=True)))
         # One direction alone would not notice an output that leaves half of the reference out.
         pairs = [(Sentence(each.reference, target_lang), output) for each, output in zip(triples, outputs, strict=True)]
-        both = self._translator.log_probabilities([*pairs, *((output, other) for other, output in pairs)])
+        each_way = self._translator.log_probabilities([*pairs, *((output, other) for other, output in pairs)])
         return [
             SegmentScore((forward.score + back.score) / 2, forward.truncated)
-            for forward, back in zip(both, both[len(pairs) :], strict=False)
+            for forward, back in zip(each_way, each_way[len(pairs) :], strict=False)
         ]
 
 

@@ -111,9 +111,9 @@ class Embeddings:
 
     def of(self, sentences: Sequence[str]) -> dict[str, Embedding]:
         distinct = dict.fromkeys(sentences)
-        found = {sentence: self._kept[sentence] for sentence in distinct if sentence in self._kept}
-        if new := [sentence for sentence in distinct if sentence not in found]:
+        embeddings = {sentence: self._kept[sentence] for sentence in distinct if sentence in self._kept}
+        if new := [sentence for sentence in distinct if sentence not in embeddings]:
             embedded = dict(zip(new, self._embed(new), strict=True))
             self._kept.update(embedded)
-            found |= embedded
-        return found
+            embeddings |= embedded
+        return embeddings

@@ -45,8 +45,8 @@ class YiSi(NeuralScorer):
 
     def score_triples(self, triples: Sequence[Triple], context: Sequence[Idf]) -> list[SegmentScore]:
         texts = [(each.output, each.reference if self.card.reads_reference else each.source) for each in triples]
-        found = self._encoder.embeddings.of([side for pair in texts for side in pair])
-        pairs = [(found[output], found[other]) for output, other in texts]
+        embedded = self._encoder.embeddings.of([side for pair in texts for side in pair])
+        pairs = [(embedded[output], embedded[other]) for output, other in texts]
         return [SegmentScore(_yisi(a, b, *context), a.truncated or b.truncated) for a, b in pairs]
 
 

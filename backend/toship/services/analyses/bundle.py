@@ -10,9 +10,8 @@ from toship.exports.leaderboard import leaderboard_tables
 from toship.exports.sheets import as_csv
 from toship.formats.layouts.bundle import MANIFEST, ExportedRow, ExportedTable, ExportedTestSet, Manifest, part_name
 from toship.languages import pair_name
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.analyses.sources.evidence import Evidence, gather
-from toship.services.analyses.sources.queries import LeaderboardQuery
 from toship.services.engine.work import Work
 from toship.services.uploads.row_sets import load_rows
 from toship.storage import catalogue

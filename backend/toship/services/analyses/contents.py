@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from toship.metrics import LEARNED_METRICS
 from toship.results.catalogue import ProjectInfo, TestSetInfo
-from toship.services.analyses.sources.evidence import gather
-from toship.services.analyses.sources.metric_scores import default_metrics, label_of, offered_metrics
+from toship.services.analyses.sources.evidence import Evidence, gather, gather_one
+from toship.services.analyses.sources.metric_choice import default_metrics, label_of, offered_metrics
+from toship.services.analyses.sources.reviewed import Reviewed
 from toship.services.engine.offers import Offers
+from toship.services.engine.work import Work
 from toship.services.uploads.test_sets import describe
 from toship.storage import catalogue
 from toship.storage.database import Database
@@ -45,20 +47,26 @@ def project_contents(database: Database, project: str) -> Contents:
         owner = catalogue.project(session, project)
         every = gather(session, owner)
         return Contents(
-            ProjectInfo.model_validate(owner, from_attributes=True),
-            {
-                evidence.name: TestSetContents(
-                    describe(evidence.version),
-                    evidence.systems,
-                    evidence.scored,
-                    len(evidence.outputs),
-                    len({each.system_id for each in evidence.judgements}),
-                    sorted({each.protocol for each in evidence.judgements}),
-                    default_metrics([evidence]),
-                    {metric: label_of(every, metric) for metric in offered_metrics([evidence])},
-                )
-                for evidence in every
-            },
-            default_metrics(every),
-            {metric: label_of(every, metric) for metric in offered_metrics(every)},
+            project=ProjectInfo.model_validate(owner, from_attributes=True),
+            test_sets={evidence.name: _contents_of(evidence) for evidence in every},
+            default_metrics=default_metrics(every),
+            metrics={metric: label_of(every, metric) for metric in offered_metrics(every)},
         )
+
+
+def reviewed_contents(work: Work, review: int, test_set: str) -> TestSetContents:
+    """What a test set had to offer when a review was opened."""
+    return _contents_of(Reviewed(work.session, work.project, review).evidence(gather_one(work, test_set)))
+
+
+def _contents_of(evidence: Evidence) -> TestSetContents:
+    return TestSetContents(
+        info=describe(evidence.version),
+        systems=evidence.systems,
+        scored=evidence.scored,
+        outputs=len(evidence.outputs),
+        rated=len({each.system_id for each in evidence.judgements}),
+        protocols=sorted({each.protocol for each in evidence.judgements}),
+        default_metrics=default_metrics([evidence]),
+        metrics={metric: evidence.label(metric) for metric in offered_metrics([evidence])},
+    )

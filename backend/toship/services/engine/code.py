@@ -16,7 +16,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from toship.errors import listed
+from toship.wording import listed
 
 _SOURCE_ROOT = Path(__file__).resolve().parents[__name__.count(".")]
 _SEPARATOR = ", "

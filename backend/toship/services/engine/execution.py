@@ -37,7 +37,7 @@ class Lease:
 
 
 def claim(database: Database, job_id: int, worker: str, lease: float) -> Lease | None:
-    """None if the job is taken, finished or gone, as it is for a duplicate message."""
+    """Takes a queued job. Gives None if it is taken, finished or gone, as when its message arrives twice."""
     with database.write() as session:
         if not jobs.claim(session, job_id, worker, lease):
             return None
@@ -50,7 +50,7 @@ def compute(worker: Worker, held: Lease, progress: Progress) -> bytes | None:
 
 
 def decline(database: Database, held: Lease) -> None:
-    """Leaves the job to a worker with the right model. If there is none, it is no longer anyone's question."""
+    """Hands the job back for a worker that has the right model, or deletes it if no live worker has."""
     with database.write() as session:
         if held.spec.suits_a_worker(Offers(session)):
             jobs.hand_back(session, held.job_id, held.attempt, _DECLINED_PAUSE_SECONDS)

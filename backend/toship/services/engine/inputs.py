@@ -14,7 +14,7 @@ class ResultGone(Exception):
 
 
 class Inputs:
-    """Content never changes under its hash, so each read has its own short transaction."""
+    """Reads by hash. Content never changes under its hash, so each read has its own short transaction."""
 
     def __init__(self, worker: Worker, project_id: int) -> None:
         self.worker = worker

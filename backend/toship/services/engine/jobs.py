@@ -96,7 +96,7 @@ def _all_of(session: Session, project: str, queue: str | None) -> list[ColumnEle
 
 
 def delete_job(database: Database, project: str, job_id: int) -> None:
-    """Its worker stops at the next heartbeat. The work is queued again if its result is asked for."""
+    """Deletes a job, whose worker stops at its next heartbeat. Asking for the result queues it again."""
     with database.write() as session:
         job = _find(session, catalogue.project(session, project, lock=True), job_id)
         session.execute(delete(Job).where(Job.id == job.id))
@@ -115,14 +115,14 @@ class Backlog:
 
 
 def backlog(database: Database) -> Backlog:
-    found = Backlog({(queue, state): 0 for queue in QUEUES for state in (*jobs.UNFINISHED, "done", "failed")}, {})
+    waiting = Backlog({(queue, state): 0 for queue in QUEUES for state in (*jobs.UNFINISHED, "done", "failed")}, {})
     query = select(Job.queue, Job.state, func.count(), func.min(Job.created_at)).group_by(Job.queue, Job.state)
     with database.read() as session:
         for queue, state, count, oldest in session.execute(query).all():
-            found.counts[queue, state] = count
+            waiting.counts[queue, state] = count
             if state == "queued":
-                found.oldest_seconds[queue] = jobs.clock(session) - oldest
-    return found
+                waiting.oldest_seconds[queue] = jobs.clock(session) - oldest
+    return waiting
 
 
 def count_workers(database: Database) -> dict[str, int]:
@@ -136,8 +136,8 @@ def _workers_by_queue(session: Session) -> dict[str, int]:
 
 
 def _find(session: Session, project: Project, job_id: int) -> Job:
-    if found := session.scalar(select(Job).filter_by(project_id=project.id, id=job_id)):
-        return found
+    if job := session.scalar(select(Job).filter_by(project_id=project.id, id=job_id)):
+        return job
     raise NotFound(f"There is no job {job_id} in this project.")
 
 

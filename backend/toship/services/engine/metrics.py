@@ -11,17 +11,17 @@ def list_metrics(database: Database) -> MetricList:
         offers = Offers(session)
     statuses = []
     for name, metric in METRICS.items():
-        found = offers.of(name) if name in LEARNED_METRICS else Availability(None, None)
-        untried = name in LEARNED_METRICS and found.is_untried
+        availability = offers.of(name) if name in LEARNED_METRICS else Availability(None, None)
+        untried = name in LEARNED_METRICS and availability.is_untried
         statuses.append(
             MetricStatus(
                 name=name,
                 label=offers.label(name),
                 higher_is_better=metric.higher_is_better,
                 needs_reference=metric.needs_reference,
-                state="unavailable" if found.reason else "untried" if untried else "ready",
-                reason=found.reason,
-                model=found.card.signature if found.card else None,
+                state="unavailable" if availability.reason else "untried" if untried else "ready",
+                reason=availability.reason,
+                model=availability.card.signature if availability.card else None,
             )
         )
     return MetricList(metrics=statuses)

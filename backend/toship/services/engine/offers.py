@@ -54,11 +54,11 @@ class Offers:
         return Availability(self._last.get(metric), NO_WORKER)
 
     def is_worth_asking(self, metric: str) -> bool:
-        """Whether it can run or has run."""
+        """Whether a metric can run now, or has run before and so may have stored scores."""
         if metric not in LEARNED_METRICS:
             return True
-        found = self.of(metric)
-        return found.card is not None or found.is_untried
+        availability = self.of(metric)
+        return availability.card is not None or availability.is_untried
 
     def label(self, metric: str) -> str:
         if metric in LEARNED_METRICS and (card := self.of(metric).card):

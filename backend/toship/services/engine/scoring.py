@@ -1,6 +1,7 @@
 """Computing an output's statistics per segment."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -79,7 +80,7 @@ class StatisticsSpec(Spec):
 
 
 class LoadingSpec(Spec):
-    """Has a worker load a model: its signature is not known before. The outcome is the worker's announcement."""
+    """Has a worker load a model, to learn its signature. It stores no result: the worker announces the model."""
 
     kind = "loading"
 
@@ -102,40 +103,45 @@ def loading_task(metric: str) -> Task:
     return Task(LoadingSpec(metric=metric), f"Loading the model of {METRICS[metric].label}", "gpu")
 
 
-def statistics_tasks(
-    version: TestSetVersion, metric: str, card: ModelCard | None, references: Sequence[str], outputs: Sequence[Output]
-) -> tuple[str, dict[str, Task]]:
-    """The signature, and a task for each system. A learned metric needs its card."""
-    hashes = [version.references[name] for name in references] if card is None or card.reads_reference else []
-    setup = Setup(version.source_lang, version.target_lang, len(hashes), None if card else version.tokeniser)
+@dataclass(frozen=True)
+class Scoring:
+    """How one metric scores the outputs of one test set."""
+
+    metric: str
+    signature: str
+    setup: Setup
+    references: tuple[str, ...]  # hashes
+    version: int | str
+
+
+def scoring_of(test_set: TestSetVersion, metric: str, card: ModelCard | None, references: Sequence[str]) -> Scoring:
+    """How the installed code scores a metric against the named references. A learned metric needs its model's card."""
+    setup, hashes = setup_of(test_set, metric, references if card is None or card.reads_reference else ())
     signature = card.signature_for(setup) if card else STRING_METRICS[metric].signature(setup)
-    shared = metric, signature, setup, version.source_hash or "", tuple(hashes), version.name, version.test_set_id
-    return signature, {each.system.name: _task(*shared, each.system.name, each.hash) for each in outputs}
+    return Scoring(metric, signature, setup, hashes, StatisticsSpec.version_of(metric))
+
+
+def setup_of(test_set: TestSetVersion, metric: str, references: Sequence[str]) -> tuple[Setup, tuple[str, ...]]:
+    """A metric's setup on a test set, and the hashes of the named references."""
+    tokeniser = None if metric in LEARNED_METRICS else test_set.tokeniser
+    setup = Setup(test_set.source_lang, test_set.target_lang, len(references), tokeniser)
+    return setup, tuple(test_set.references[name] for name in references)
+
+
+def statistics_tasks(test_set: TestSetVersion, scoring: Scoring, outputs: Sequence[Output]) -> dict[str, Task]:
+    """A task for each system's output."""
+    source = test_set.source_hash or ""
+    return {
+        output.system.name: _task(scoring, source, test_set.name, test_set.test_set_id, output.system.name, output.hash)
+        for output in outputs
+    }
 
 
 @lru_cache(maxsize=10_000)  # every page plans these for every system, and hashing them is most of that
-def _task(
-    metric: str,
-    signature: str,
-    setup: Setup,
-    source: str,
-    references: tuple[str, ...],
-    test_set: str,
-    test_set_id: int,
-    system: str,
-    output: str,
-) -> Task:
-    spec = StatisticsSpec(
-        metric=metric,
-        signature=signature,
-        setup=setup,
-        source=source,
-        references=list(references),
-        output=output,
-        version=StatisticsSpec.version_of(metric),
-    )
-    queue = "gpu" if metric in LEARNED_METRICS else "cpu"
-    return Task(spec, f"{METRICS[metric].label} of {system} on {test_set}", queue, test_set_id, output)
+def _task(scoring: Scoring, source: str, test_set: str, test_set_id: int, system: str, output: str) -> Task:
+    spec = StatisticsSpec(**vars(scoring), source=source, output=output)
+    queue = "gpu" if scoring.metric in LEARNED_METRICS else "cpu"
+    return Task(spec, f"{METRICS[scoring.metric].label} of {system} on {test_set}", queue, test_set_id, output)
 
 
 def start_scoring(
@@ -153,6 +159,6 @@ def start_scoring(
             work.require([loading_task(metric)])
         elif not (learned and learned.reason):
             card = learned.card if learned else None
-            _, tasks = statistics_tasks(version, metric, card, list(version.references), outputs)
+            tasks = statistics_tasks(version, scoring_of(version, metric, card, list(version.references)), outputs)
             work.require(list(tasks.values()))
     work.start(urgent=False)

@@ -41,7 +41,7 @@ class Outcome:
     data: bytes = b""
 
     def ready_or_refuse(self) -> bool:
-        """For a task that the whole answer depends on."""
+        """Whether the result is ready. If its job failed, this refuses the whole request with the reason."""
         if self.state == "failed":
             raise Conflict(str(self.reason))
         return self.state == "ready"
@@ -56,16 +56,17 @@ class Work:
         self._wanted: dict[str, tuple[Task, Job | None]] = {}
 
     def require(self, tasks: Sequence[Task]) -> list[Outcome]:
-        """The tasks' states, without their data."""
+        """Asks for the tasks, and gives their states without reading their results."""
         done = results.existing(self.session, self.project.id, {task.key for task in tasks})
         return self._outcomes(tasks, dict.fromkeys(done, b""))
 
     def has(self, tasks: Sequence[Task]) -> bool:
-        """Whether all are computed, without asking for any."""
+        """Whether all the tasks are computed already. It asks for none of them."""
         keys = {task.key for task in tasks}
         return results.existing(self.session, self.project.id, keys) == keys
 
     def fetch(self, tasks: Sequence[Task]) -> list[Outcome]:
+        """Asks for the tasks, and gives their states with the results that are ready."""
         return self._outcomes(tasks, results.get(self.session, self.project.id, {task.key for task in tasks}))
 
     def _outcomes(self, tasks: Sequence[Task], done: dict[str, bytes]) -> list[Outcome]:
@@ -95,7 +96,7 @@ class Work:
         return all(job and job.state != "done" and job.urgent for _, job in self._wanted.values())
 
     def start(self, *, urgent: bool) -> None:
-        """Needs a write transaction that holds the project's lock."""
+        """Queues a job for each pending task. The session must be a write that holds the project's lock."""
         new, known = [], []
         for key, (task, job) in self._wanted.items():
             if job is None:
@@ -128,7 +129,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Answer(Generic[Value]):
-    """Complete if there are no jobs."""
+    """What a plan gave, and the jobs that it still waits for. With no jobs, the value is complete."""
 
     value: Value
     jobs: list[JobInfo]
@@ -138,6 +139,7 @@ Plan = Callable[[Work], Value]
 
 
 def answer(database: Database, project: str, plan: Plan[Value]) -> Answer[Value]:
+    """Runs a plan once, and queues jobs for whatever it lacks."""
     with database.read() as session:
         work = Work(session, catalogue.project(session, project))
         value = plan(work)

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, NotFound, quoted
+from toship.errors import Conflict, NotFound
 from toship.results.accounts import MemberInfo, MemberList, MemberRole
 from toship.services.paging import Paging
 from toship.services.team.accounts import find_user
@@ -12,10 +12,11 @@ from toship.storage.database import Database
 from toship.storage.members import require_role
 from toship.storage.tables import Project
 from toship.storage.team_tables import Member, User
+from toship.wording import quoted
 
 
 def check(database: Database, project: str, needed: MemberRole) -> MemberRole:
-    """Raises NotFound for a project that does not exist."""
+    """Gives the caller's role in the project. Refuses if it is lower than needed, or if there is no such project."""
     with database.read() as session:
         return require_role(session, catalogue.project(session, project), needed)
 

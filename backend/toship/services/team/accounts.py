@@ -11,7 +11,7 @@ from sqlalchemy import delete, func, or_, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, Forbidden, InvalidInput, NotFound, TooManyAttempts, quoted
+from toship.errors import Conflict, Forbidden, InvalidInput, NotFound, TooManyAttempts
 from toship.names import check_name
 from toship.results.accounts import NewToken, TokenInfo, TokenList, UserInfo, UserList
 from toship.services.paging import Paging
@@ -20,6 +20,7 @@ from toship.storage.audit import Actor
 from toship.storage.database import Database
 from toship.storage.tables import now
 from toship.storage.team_tables import SignInAttempt, Token, User
+from toship.wording import quoted
 
 SESSION_LIFE = timedelta(days=14)
 ATTEMPTS = 5
@@ -30,7 +31,7 @@ _hasher = PasswordHasher()
 
 
 def _digest(secret: str) -> str:
-    """Enough for tokens, which are random; passwords get argon2."""
+    """Hashes a token. SHA-256 is enough for those, as they are random. Passwords get argon2."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -80,7 +81,7 @@ def delete_user(database: Database, name: str) -> None:
 
 
 def set_password(database: Database, name: str, password: str, *, keep_session: str | None = None) -> None:
-    """Ends the user's other sessions. API tokens stay."""
+    """Sets a user's password and ends their sessions, apart from `keep_session`. Their API tokens stay valid."""
     hashed = _hash_password(password)
     with database.write() as session:
         user = find_user(session, name)
@@ -117,7 +118,7 @@ def verify(database: Database, name: str, password: str) -> Actor:
 
 
 def sign_in(database: Database, name: str, password: str) -> str:
-    """The new session's secret."""
+    """Checks the password, starts a session and gives that session's secret."""
     actor = verify(database, name, password)
     secret = secrets.token_urlsafe(32)
     with database.acting_as(actor).write() as session:

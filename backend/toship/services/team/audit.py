@@ -10,7 +10,7 @@ from toship.storage.team_tables import Event
 
 
 def list_events(database: Database, project: str | None, paging: Paging) -> EventList:
-    """Newest first. With no project, those of the whole service."""
+    """Lists a project's events, newest first. With no project, it lists those of the whole service."""
     with database.read() as session:
         project_id = None if project is None else catalogue.project(session, project).id
         query = select(Event).filter_by(project_id=project_id).order_by(Event.id.desc())

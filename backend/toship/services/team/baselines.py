@@ -6,7 +6,7 @@ import json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, InvalidInput, quoted
+from toship.errors import Conflict, InvalidInput
 from toship.results.baselines import BaselineInfo, BaselineList, BaselineScore
 from toship.results.verdict import TestSetInputs, Verdict
 from toship.services.analyses.sources.evidence import gather
@@ -15,13 +15,14 @@ from toship.storage import audit, catalogue
 from toship.storage.database import Database
 from toship.storage.tables import Project
 from toship.storage.team_tables import Baseline, Review
+from toship.wording import quoted
 
 
 def promote(session: Session, project: Project, review: Review, verdict: Verdict, *, has_reason: bool) -> None:
     candidate = review.candidate
     reviewed = {each.test_set: each for each in verdict.inputs}
     for evidence in gather(session, project, review.test_sets):
-        then, now = _of(candidate, reviewed[evidence.name]), _of(candidate, evidence.inputs([candidate]))
+        then, now = _seen_of(candidate, reviewed[evidence.name]), _seen_of(candidate, evidence.inputs([candidate]))
         if not then.items() <= now.items():
             raise Conflict(
                 f"What this review saw of {quoted(candidate)} on {evidence.name} was replaced. Open a new one."
@@ -42,8 +43,8 @@ def promote(session: Session, project: Project, review: Review, verdict: Verdict
     audit.record(session, project, f"made {candidate} the baseline")
 
 
-def _of(system: str, inputs: TestSetInputs) -> dict[str, tuple[str, bool]]:
-    """The hashes and directions of a system's imported scores by metric, and of its output under no name."""
+def _seen_of(system: str, inputs: TestSetInputs) -> dict[str, tuple[str, bool]]:
+    """What a review saw of one system: the hash and direction of each imported metric, and under "" of its output."""
     every = {"": inputs.outputs, **inputs.scores}
     return {
         name: (hashes[system], name in inputs.lower_is_better) for name, hashes in every.items() if system in hashes
@@ -68,7 +69,7 @@ def _scores(verdict: Verdict, role: str) -> list[BaselineScore]:
 
 
 def list_baselines(database: Database, project: str, paging: Paging) -> BaselineList:
-    """Newest first, so the first is the project's baseline."""
+    """Lists the baselines, newest first. The first is the project's baseline now."""
     with database.read() as session:
         query = select(Baseline).filter_by(project_id=catalogue.project(session, project).id)
         rows, total = catalogue.page(session, query.order_by(Baseline.id.desc()), paging.offset, paging.limit)

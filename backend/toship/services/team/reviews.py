@@ -3,25 +3,34 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import metadata
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, Forbidden, InvalidInput, NotFound, listed, quoted
+from toship.errors import Conflict, Forbidden, InvalidInput, NotFound
+from toship.metrics import METRICS
 from toship.results import reviews as shapes
 from toship.results.reviews import Frozen
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
-from toship.services.analyses.sources.queries import LeaderboardQuery, VerdictQuery
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
+from toship.services.analyses.sources.evidence import gather
+from toship.services.analyses.sources.metric_sources import find_source
+from toship.services.analyses.sources.reviewed import Reviewed
+from toship.services.analyses.verdict.gather import VerdictQuery
 from toship.services.analyses.verdict.verdict import plan_verdict
+from toship.services.engine.code import fingerprint, own_part
+from toship.services.engine.scoring import StatisticsSpec
 from toship.services.engine.work import Work
 from toship.services.paging import Paging
 from toship.services.team.baselines import promote
 from toship.stats.verdict import passes
-from toship.storage import audit, catalogue
+from toship.storage import audit, catalogue, results
 from toship.storage.database import Database
 from toship.storage.members import require_role
 from toship.storage.reviews import find_review
+from toship.storage.tables import Project
 from toship.storage.team_tables import Comment, Review, ReviewDecision
+from toship.wording import listed, quoted
 
 
 def plan_review(work: Work, query: VerdictQuery) -> Frozen | None:
@@ -32,11 +41,36 @@ def plan_review(work: Work, query: VerdictQuery) -> Frozen | None:
     for signal in (signal for pair in verdict.language_pairs for signal in pair.signals if signal.delta is not None):
         metrics[signal.test_set].append(signal.metric)
     boards = [plan_leaderboard(work, name, LeaderboardQuery(metrics=own)) for name, own in metrics.items()]
-    return None if work.is_waiting else Frozen(verdict=verdict, leaderboards=boards)
+    if work.is_waiting:
+        return None
+    suites = catalogue.suites(work.session, work.project)
+    built_in = {metric for own in metrics.values() for metric in own if metric in METRICS}
+    return Frozen(
+        verdict=verdict,
+        leaderboards=boards,
+        toship_version=toship_version(),
+        metric_versions={metric: StatisticsSpec.version_of(metric) for metric in sorted(built_in)},
+        suite_versions={each.suite: suites[each.suite].version for each in verdict.suites},
+    )
+
+
+def toship_version() -> str:
+    """Such as 0.1.0+3fa2c1d09b7e4a15. The hash tells apart the code of two installs that have one number."""
+    return f"{metadata.version('toship')}+{own_part(fingerprint(__name__)).removeprefix('toship ')}"
+
+
+def _keep_statistics(session: Session, project: Project, review: Review) -> None:
+    """Spares the scores that the review saw from pruning, so that its explorer shows them after any upgrade."""
+    reviewed = Reviewed(session, project, review.id)
+    keys: list[str] = []
+    for evidence in map(reviewed.evidence, gather(session, project, review.test_sets)):
+        for metric in evidence.reviewed or ():
+            keys += find_source(evidence, metric).scores.statistics.values()
+    results.keep(session, project.id, keys)
 
 
 def create_review(database: Database, project: str, title: str, query: VerdictQuery) -> shapes.Review | None:
-    """None if the inputs have changed since they were last computed."""
+    """Freezes the verdict. Gives None if an upload has come in meanwhile, so that it must be computed anew."""
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         frozen = plan_review(Work(session, owner), query)
@@ -54,6 +88,7 @@ def create_review(database: Database, project: str, title: str, query: VerdictQu
         )
         session.add(review)
         session.flush()
+        _keep_statistics(session, owner, review)
         audit.record(session, owner, f"opened review {review.id}, {quoted(title, 200)}")
         return _whole(session, review)
 
@@ -140,7 +175,7 @@ def decide(database: Database, project: str, review_id: int, ballot: Ballot) -> 
             )
         )
         done = "approved" if approves else "rejected"
-        audit.record(session, owner, f"{done} review {review.id}{' against the verdict' * against}")
+        audit.record(session, owner, f"{done} review {review.id}{' against the verdict' if against else ''}")
         if ballot.make_baseline:
             if _status(review.decisions) == "rejected":
                 raise Conflict("A teammate's rejection stands, so the candidate cannot become the baseline.")
@@ -165,6 +200,7 @@ def _whole(session: Session, review: Review) -> shapes.Review:
     comments = session.scalars(select(Comment).filter_by(review_id=review.id).order_by(Comment.id))
     return shapes.Review(
         **dict(_summary(review)),
+        toship_version=frozen.toship_version,
         verdict=frozen.verdict,
         leaderboards=frozen.leaderboards,
         comments=[shapes.CommentInfo.model_validate(each, from_attributes=True) for each in comments],

@@ -7,11 +7,12 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, InvalidInput, NotFound, quoted
+from toship.errors import Conflict, InvalidInput, NotFound
 from toship.exports.sheets import Sheet
 from toship.formats.records import Documents, Protocol, Table
 from toship.results.catalogue import TableReceipt
 from toship.results.samples import SampleInfo, SampleList
+from toship.services.analyses.sources.matchup import Matchup
 from toship.services.paging import Paging
 from toship.services.uploads.judgements import store_judgements
 from toship.storage import audit, catalogue
@@ -19,6 +20,7 @@ from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Output, TestSetVersion
 from toship.storage.team_tables import Sample
+from toship.wording import quoted
 
 
 class Item(BaseModel):
@@ -36,21 +38,19 @@ class SamplePlan(BaseModel):
 
 
 def _outputs(session: Session, version: TestSetVersion) -> dict[str, str]:
-    found = catalogue.current(session, Output, Output.test_set_id == version.test_set_id)
-    return {output.system.name: output.hash for output in found}
+    outputs = catalogue.current(session, Output, Output.test_set_id == version.test_set_id)
+    return {output.system.name: output.hash for output in outputs}
 
 
-def create_sample(database: Database, project: str, test_set: str, both: tuple[str, str], segments: int) -> SampleInfo:
+def create_sample(database: Database, project: str, test_set: str, pair: Matchup, segments: int) -> SampleInfo:
     """Draws documents until they hold at least `segments`. The draw has no seed: nobody must be able to repeat it."""
     random = secrets.SystemRandom()
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
         outputs = _outputs(session, version)
-        if lacking := [name for name in both if name not in outputs]:
+        if lacking := [name for name in pair if name not in outputs]:
             raise NotFound(f"{quoted(lacking[0])} has no output on {quoted(test_set)}.")
-        if both[0] == both[1]:
-            raise InvalidInput(f"The baseline and the candidate are both {quoted(both[0])}.")
         known = Blobs(session, owner.id).columns(version.documents_hash or "") if version.documents else None
         lines = defaultdict(list)
         for line, document in enumerate(Documents(**known).identities() if known else range(version.segments), 1):
@@ -58,7 +58,7 @@ def create_sample(database: Database, project: str, test_set: str, both: tuple[s
 
         items: list[Item] = []
         for number, own in enumerate(random.sample(list(lines.values()), len(lines)), 1):
-            for letter, system in zip("AB", random.sample(both, 2), strict=True):
+            for letter, system in zip("AB", random.sample(pair, 2), strict=True):
                 # The letter keeps a spreadsheet from reading an id as a number.
                 items += (
                     Item(id=f"i{secrets.token_hex(6)}", document=number, version=letter, system=system, line=n)
@@ -66,19 +66,19 @@ def create_sample(database: Database, project: str, test_set: str, both: tuple[s
                 )
             if len(items) >= 2 * segments:
                 break
-        plan = SamplePlan(source=version.source_hash or "", outputs={name: outputs[name] for name in both}, items=items)
+        plan = SamplePlan(source=version.source_hash or "", outputs={name: outputs[name] for name in pair}, items=items)
         sample = Sample(
             test_set_id=version.test_set_id,
             author=database.actor.name,
-            baseline=both[0],
-            candidate=both[1],
+            baseline=pair.baseline,
+            candidate=pair.candidate,
             documents=items[-1].document,
             segments=len(items) // 2,
             plan=plan.model_dump(),
         )
         session.add(sample)
         session.flush()
-        audit.record(session, owner, f"drew sample {sample.id} of {both[0]} and {both[1]} on {test_set}")
+        audit.record(session, owner, f"drew sample {sample.id} of {pair.baseline} and {pair.candidate} on {test_set}")
         return _info(sample)
 
 
@@ -109,7 +109,7 @@ def rating_sheet(database: Database, project: str, test_set: str, sample_id: int
 def add_ratings(
     database: Database, project: str, test_set: str, protocol: Protocol, table: Table, *, overwrite: bool, dry_run: bool
 ) -> TableReceipt:
-    """`table` has item ids in the place of segments, from any samples of the test set."""
+    """Stores a filled-in sheet as judgements. Its segment column holds item ids, from any sample of the test set."""
     with database.write(dry_run=dry_run) as session:
         owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
@@ -131,7 +131,7 @@ def add_ratings(
 
 
 def delete_sample(database: Database, project: str, test_set: str, sample_id: int) -> None:
-    """Ratings that have come back stay."""
+    """Deletes a sample. Ratings that have already come back from it are kept."""
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         session.delete(_find(session, catalogue.test_set(session, owner, test_set), sample_id))
@@ -139,8 +139,8 @@ def delete_sample(database: Database, project: str, test_set: str, sample_id: in
 
 
 def _find(session: Session, version: TestSetVersion, sample_id: int) -> Sample:
-    if found := session.scalar(select(Sample).filter_by(test_set_id=version.test_set_id, id=sample_id)):
-        return found
+    if sample := session.scalar(select(Sample).filter_by(test_set_id=version.test_set_id, id=sample_id)):
+        return sample
     raise NotFound(f"{quoted(version.name)} has no sample {sample_id}.")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
-from toship.errors import InvalidInput, NotFound, quoted
+from toship.errors import InvalidInput, NotFound
 from toship.formats.layouts.bundle import MANIFEST
 from toship.formats.records import LanguagePairData
 from toship.formats.suites import read_suite
@@ -17,10 +17,15 @@ from toship.storage import catalogue
 from toship.storage.members import require_role
 from toship.storage.policies import find_policy, store_policy, stored_rules
 from toship.storage.tables import Project
+from toship.warning_codes import WarningCode
+from toship.wording import quoted
 
 
 def restore_policy(session: Session, owner: Project, exported: Mapping[str, Any]) -> list[Notice]:
-    """Only into an empty project, by its admin: an import must not change the gate of one that is in use."""
+    """Adopts an export's policy, but only for the admin of an empty project.
+
+    An import must not change the gate of a project that is in use.
+    """
     try:
         rules = Rules.model_validate(exported)
     except ValidationError as error:
@@ -31,7 +36,7 @@ def restore_policy(session: Session, owner: Project, exported: Mapping[str, Any]
         store_policy(session, owner, rules)
     elif stored_rules(current) != stored_rules(rules):
         message = f"This project keeps its policy, so verdicts may differ. The export's own is in {MANIFEST}."
-        return [notice("policy-differs", message)]
+        return [notice(WarningCode.POLICY_DIFFERS, message)]
     return []
 
 
@@ -43,7 +48,7 @@ def restore_families(session: Session, owner: Project, families: Mapping[str, st
 def restore_suite(
     session: Session, owner: Project, name: str, data: LanguagePairData, *, replace: bool
 ) -> list[Notice]:
-    """After all test sets are stored, since a suite may draw on their sources."""
+    """Makes a test set the suite that it was. Call it once all test sets are stored: a suite may draw on them."""
     if not (data.suite and data.text):
         return []
     file = read_suite(data.suite)
@@ -58,4 +63,4 @@ def restore_suite(
         f"The suite {quoted(name)} comes as a plain test set and blocks no verdict: "
         "a test set that it draws on is missing or has changed."
     )
-    return [notice("suite-left-out", message)]
+    return [notice(WarningCode.SUITE_LEFT_OUT, message)]

@@ -3,17 +3,18 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, quoted
+from toship.errors import Conflict
 from toship.storage import audit
 from toship.storage.blobs import Blobs
 from toship.storage.tables import Project
 from toship.storage.team_tables import Review
+from toship.wording import quoted
 
 
 def finish_deletion(
     session: Session, project: Project, what: str, *, test_set: str | None = None, system: str | None = None
 ) -> None:
-    """Ends every deletion within a project: undoes it if a review rests on it, and else removes its remains."""
+    """Refuses the deletion if a review rests on it. Otherwise deletes the content that it leaves unused."""
     refuse_if_reviewed(session, project, test_set, system)
     Blobs(session, project.id).delete_unused()
     audit.record(session, project, f"deleted {what}")

@@ -6,7 +6,7 @@ from statistics import fmean
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, InvalidInput, NotFound, quoted
+from toship.errors import Conflict, InvalidInput, NotFound
 from toship.formats.records import Row, Table
 from toship.formats.segment_ids import resolve_segment_ids
 from toship.metrics import METRICS
@@ -21,6 +21,8 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Project, RowSet, ScoreSet, TestSet, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import quoted
 
 
 def add_scores(
@@ -43,7 +45,7 @@ def add_scores(
             for system, rows in merged.rows.items():
                 if len(rows) < version.segments:
                     message = f"{system} has scores for {len(rows):,} of the {version.segments:,} segments."
-                    warnings.append(notice("partial-coverage", message))
+                    warnings.append(notice(WarningCode.PARTIAL_COVERAGE, message))
         return merged.receipt(dry_run, warnings)
 
 
@@ -57,7 +59,7 @@ def store_scores(
     *,
     replace: bool,
 ) -> row_sets.Merge:
-    """With no direction given, a metric keeps the one that it has in the project; a new one is higher-is-better."""
+    """Stores a metric's scores. If no direction is given, it keeps the one that it has, or is higher-is-better."""
     if check_name("metric", metric) in METRICS:
         raise InvalidInput(f"{quoted(metric)} is a built-in metric's name. Choose another, such as my-{metric}.")
     row_sets.refuse_repeats(resolve_segment_ids(table, version.segments))
@@ -79,7 +81,7 @@ def store_scores(
         higher_is_better = direction if stored else False not in elsewhere
     if elsewhere - {higher_is_better}:
         message = f"{metric} is {'higher' if higher_is_better else 'lower'}-is-better here, but not on other test sets."
-        merged.table.warnings.append(notice("direction-differs", message))
+        merged.table.warnings.append(notice(WarningCode.DIRECTION_DIFFERS, message))
 
     def build(rows: list[Row]) -> ScoreSet:
         mean = fmean(row.score for row in rows if row.score is not None)
@@ -145,8 +147,8 @@ def delete_scores(database: Database, project: str, test_set: str, metric: str, 
 
 def _all_versions(session: Session, owner: Project, test_set: str, metric: str) -> list[RowSet]:
     mine = ScoreSet.test_set_id == catalogue.test_set(session, owner, test_set).test_set_id
-    if found := list(
+    if versions := list(
         session.scalars(catalogue.uploads_query(ScoreSet, mine, catalogue.named(ScoreSet.metric, metric)))
     ):
-        return found
+        return versions
     raise NotFound(f"Test set {quoted(test_set)} has no imported metric {quoted(metric)}.")

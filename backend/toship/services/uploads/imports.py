@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from toship.errors import InvalidInput, NotFound, listed
+from toship.errors import InvalidInput, NotFound
 from toship.formats.archives import is_workbook, unpack
 from toship.formats.decoding import decode
 from toship.formats.layouts import JUDGEMENT_LAYOUTS, peek, read_layouts
@@ -36,6 +36,8 @@ from toship.storage import catalogue
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Project
+from toship.warning_codes import WarningCode
+from toship.wording import listed
 
 
 def import_files(
@@ -81,7 +83,10 @@ def import_files(
 def read_campaign(
     database: Database, project: str, test_set: str, file: File, encoding: str | None
 ) -> tuple[Protocol, Table] | None:
-    """For judgements in a tool's own form, where reading them as a plain table would count what must not count."""
+    """Reads judgements in an annotation tool's own form, or gives None for a plain table.
+
+    Read as a plain table, such a file would have its tutorials and control items counted as ratings.
+    """
     if is_workbook(file):
         return None
     file = File(file.name, decode(file, encoding).encode())
@@ -92,7 +97,9 @@ def read_campaign(
     layout.read([file], reading := Reading([(info.source_lang, info.target_lang)], lambda _: known))
     reasons = [reason for _, reason in reading.passed_over]
     for protocol, table in (each for data in reading.pairs.values() for each in data.judgements.items()):
-        table.warnings.extend(notice("passed-over", f"{file.name}: passed over {reason}.") for reason in reasons)
+        table.warnings.extend(
+            notice(WarningCode.PASSED_OVER, f"{file.name}: passed over {reason}.") for reason in reasons
+        )
         return protocol, table
     raise InvalidInput(f"{file.name} has no judgement for {info.language_pair}. Passed over: {listed(reasons)}.")
 
@@ -130,17 +137,17 @@ def _store_pair(
     if version is None or data.text:
         chosen: Any = version if version and not data.name else data  # only an export says more than the text
         upload = TestSetUpload(data.source_lang, data.target_lang, data.text, chosen.role, chosen.tokeniser)
-        version, change, found = store_test_set(session, owner, name, upload, replace=replace)
+        version, change, warnings = store_test_set(session, owner, name, upload, replace=replace)
         changes.append(change)
-        receipt.warnings += found
+        receipt.warnings += warnings
     else:
         changes.append("unchanged")
     receipt.near_matches |= near_matches(data.outputs, systems_on(session, version.test_set_id), typos=False)
     for system, text in data.outputs.items():
-        output, change, found = store_output(session, owner, version, system, text, replace=replace)
+        output, change, warnings = store_output(session, owner, version, system, text, replace=replace)
         output.source_hash = data.translated.get(system, output.source_hash)
         changes.append(change)
-        receipt.warnings += found
+        receipt.warnings += warnings
     receipt.warnings += twins(session, version, data.outputs)
     merges = [store_judgements(session, owner, version, *each, replace=replace) for each in data.judgements.items()]
     for merged in merges:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from toship.errors import InvalidInput, NotFound, listed, quoted
+from toship.errors import InvalidInput, NotFound
 from toship.formats.records import Protocol, Row, Table
 from toship.notices import Notice, notice
 from toship.results.catalogue import JudgementList, TableReceipt
@@ -18,6 +18,8 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import JudgementSet, Output, Project, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _BY_RELIABILITY = ("mqm", "esa", "sqm", "da")
 
@@ -40,7 +42,7 @@ def add_judgements(
         scores = [row.score for row in table.rows if row.score is not None]
         if protocol != "mqm" and scores and max(scores) <= 10:
             message = f"No score is above {max(scores):g}, but {protocol.upper()} runs from 0 to 100."
-            warnings.append(notice("narrow-scale", message))
+            warnings.append(notice(WarningCode.NARROW_SCALE, message))
         return merged.receipt(dry_run, warnings)
 
 
@@ -76,12 +78,12 @@ def store_judgements(
 
 
 def unmatched_system_warnings(session: Session, version: TestSetVersion, merged: row_sets.Merge) -> list[Notice]:
-    """A misspelt name would otherwise drop out of every comparison with metrics without a word."""
+    """Warns of scored systems that have no output. A misspelt name would otherwise go unnoticed."""
     known = {each.system.name for each in catalogue.current(session, Output, Output.test_set_id == version.test_set_id)}
     unknown = sorted({row.system for row in merged.table.rows} - known - {*merged.near_matches, *version.references})
     if not (known and unknown):
         return []
-    return [notice("no-output", f"This test set has no output of {listed(unknown)}. Check the spelling.")]
+    return [notice(WarningCode.NO_OUTPUT, f"This test set has no output of {listed(unknown)}. Check the spelling.")]
 
 
 def list_judgements(
@@ -128,6 +130,6 @@ def delete_judgements(database: Database, project: str, test_set: str, protocol:
 
 
 def default_protocol(judgements: Iterable[JudgementSet]) -> str | None:
-    """The one that covers most systems, and of those the most reliable."""
+    """The protocol that covers most systems. Of several such, the most reliable."""
     covered = Counter(each.protocol for each in judgements)
     return max(_BY_RELIABILITY, key=covered.__getitem__) if covered else None

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, InvalidInput, NotFound, quoted
+from toship.errors import Conflict, InvalidInput, NotFound
 from toship.formats.records import Text
 from toship.formats.text import fit
 from toship.metrics.base import Corpus
@@ -22,6 +22,8 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs, encode_lines
 from toship.storage.database import Database
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, System, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import quoted
 
 
 def put_output(
@@ -43,7 +45,9 @@ def put_output(
         warnings += twins(session, version, [system])
         for other in near_matches([system], others, typos=False).values():
             warnings.append(
-                notice("near-match", f"{quoted(system)} is taken as a new system, but resembles {quoted(other)}.")
+                notice(
+                    WarningCode.NEAR_MATCH, f"{quoted(system)} is taken as a new system, but resembles {quoted(other)}."
+                )
             )
         blobs, info, target_lang = Blobs(session, owner.id), _info(output), version.target_lang
         corpus = Corpus(blobs.lines(version.source_hash or ""), list(map(blobs.lines, version.references.values())))
@@ -86,7 +90,7 @@ def store_output(
         each.output_hash = each.output_hash or key
     if any(each.output_hash != key for each in scored):
         message = f"The human or imported scores of {name} were given to its earlier output. Replace or delete them."
-        warnings.append(notice("scores-predate-output", message))
+        warnings.append(notice(WarningCode.SCORES_PREDATE_OUTPUT, message))
     audit.record(session, owner, f"{'replaced' if earlier else 'uploaded'} the output of {name} on {version.name}")
     later = Output(test_set_id=version.test_set_id, system=system, hash=key, source_hash=version.source_hash)
     return catalogue.supersede(session, earlier, later), "updated" if earlier else "created", warnings
@@ -121,7 +125,7 @@ def read_output(database: Database, project: str, test_set: str, system: str, ve
 
 
 def delete_output(database: Database, project: str, test_set: str, system: str) -> None:
-    """With all its versions."""
+    """Deletes a system's output on a test set, with all its versions."""
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         versions = _versions(session, owner, test_set, system)
@@ -133,8 +137,8 @@ def delete_output(database: Database, project: str, test_set: str, system: str) 
 
 def _versions(session: Session, owner: Project, test_set: str, system: str) -> list[Output]:
     mine = Output.test_set_id == catalogue.test_set(session, owner, test_set).test_set_id
-    if found := list(session.scalars(catalogue.uploads_query(Output, mine, catalogue.named(System.name, system)))):
-        return sorted(found, key=lambda output: output.version)
+    if versions := list(session.scalars(catalogue.uploads_query(Output, mine, catalogue.named(System.name, system)))):
+        return sorted(versions, key=lambda output: output.version)
     raise NotFound(f"{quoted(system)} has no output on {quoted(test_set)}.")
 
 

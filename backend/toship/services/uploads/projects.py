@@ -28,7 +28,7 @@ def put_project(database: Database, name: str, *, description: str | None = None
 
 
 def ensure_project(session: Session, name: str) -> Project:
-    """The project, locked. Whoever creates it is its admin; if it exists, the caller must be an editor."""
+    """Finds or creates a project, and locks it. Its creator is its admin. Anyone else must be an editor."""
     try:
         project = catalogue.project(session, check_name("project", name), lock=True)
     except NotFound:

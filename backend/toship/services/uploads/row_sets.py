@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, InvalidInput, NotFound, counted, quoted
+from toship.errors import Conflict, InvalidInput, NotFound
 from toship.formats.records import Documents, Row, Span, Table
 from toship.formats.segment_ids import line_number, resolve_segment_ids
 from toship.formats.table_context import check_documents, check_languages
@@ -18,6 +18,8 @@ from toship.services.uploads.system_names import near_match_warnings, near_match
 from toship.storage import catalogue
 from toship.storage.blobs import Blobs, encode_columns
 from toship.storage.tables import Output, Project, RowSet, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import counted, quoted
 
 _STORED = ("segment", "score", "annotator", "z", "judgements")
 _FEWEST_TO_TELL = 10  # rows, before their being equal is no coincidence
@@ -25,7 +27,7 @@ _KINDS = {"line": "line numbers", "opaque": "opaque segment ids", "none": "one s
 
 
 def encode_rows(rows: Sequence[Row]) -> bytes:
-    """In a fixed order, so that neither the hash nor any result depends on the order of uploads."""
+    """Encodes rows in a fixed order, so that neither their hash nor any result depends on the order of uploads."""
     ordered = sorted(rows, key=lambda row: (len(row.segment), row.segment, row.annotator, repr(_value(row))))
     names = [*_STORED, *(name for name in ("control", "spans") if any(getattr(row, name) for row in rows))]
     return encode_columns({name: [getattr(row, name) for row in ordered] for name in names})
@@ -53,15 +55,15 @@ def page_of_rows(blobs: Blobs, sets: Sequence[RowSet], paging: Paging) -> tuple[
 
 
 def chosen_sets(sets: Sequence[RowSet], system: str | None, version: int | None) -> list[RowSet]:
-    """Of all versions of all systems' rows, the current ones or those asked for."""
-    found = [
+    """Picks one system's rows or all systems', in the version asked for or else in the current one."""
+    chosen = [
         stored
         for stored in sets
         if system in (None, stored.system.name) and (stored.version == version if version else stored.is_current)
     ]
-    if not found and (system or version):
+    if not chosen and (system or version):
         raise NotFound("No rows are stored for that system and version.")
-    return found
+    return chosen
 
 
 @dataclass
@@ -100,7 +102,7 @@ class Merge:
 
 
 def refuse_misplaced(blobs: Blobs, version: TestSetVersion, table: Table) -> None:
-    """By what the table's own columns say of its languages and documents."""
+    """Refuses a table whose own columns name other languages or documents than the test set has."""
     check_languages(table, version.source_lang, version.target_lang)
     if (
         table.documents
@@ -157,7 +159,7 @@ def merge(blobs: Blobs, stored: Sequence[RowSet], table: Table, segments: int, *
 
 
 def _is_shifted_copy(stored: Sequence[Row], rows: Sequence[Row]) -> bool:
-    """The same file sent as `line` and then as `line0` must not count twice."""
+    """Whether the rows are the stored ones, one line off: the same file sent as `line` and then as `line0`."""
 
     def shifted(some: Sequence[Row], by: int) -> Counter[tuple[object, ...]]:
         return Counter((int(row.segment) + by, row.annotator, _value(row)) for row in some)
@@ -216,15 +218,15 @@ def store(
 def _reconcile(
     blobs: Blobs, stored: Sequence[RowSet], table: Table, segments: int, overwrite: bool
 ) -> tuple[Table, dict[str, list[Row]], bool]:
-    """One kind of id for all systems: with two, the same file sent twice would count twice.
+    """Makes the table and the stored rows use one kind of segment id, or a file sent twice would count twice.
 
-    Returns the settled table, the stored rows that matter, and whether those changed kind.
+    Returns the table with its kind settled, the stored rows that matter, and whether those changed kind.
     """
     asked, kind = table.segment_ids, stored[0].segment_ids if stored else None
     settled = resolve_segment_ids(table, segments)
     if asked is None and kind == "opaque" and settled.segment_ids == "line":
         message = "The segment ids are kept opaque, like those stored. To make all lines, set `segment_ids=line`."
-        warnings = [*table.warnings, notice("opaque-segment-ids", message)]
+        warnings = [*table.warnings, notice(WarningCode.OPAQUE_SEGMENT_IDS, message)]
         settled = replace(table, segment_ids="opaque", warnings=warnings)
     systems = {row.system for row in table.rows}
     if kind is None or kind == settled.segment_ids:
@@ -263,7 +265,8 @@ def _value(row: Row) -> tuple[object, ...]:
 def _changed_score(table: Table, old: Sequence[Row], new: Sequence[Row]) -> Conflict:
     def told(row: Row) -> str:
         parts = [f"{row.score}" if row.score is not None else "", f"z = {row.z}" if row.z is not None else ""]
-        parts += [f"with {counted(len(row.spans), 'marked error')}"] * bool(row.spans)
+        if row.spans:
+            parts.append(f"with {counted(len(row.spans), 'marked error')}")
         return ", ".join(filter(None, parts))
 
     row = next(row for row in new if Counter(map(_value, new))[_value(row)] > Counter(map(_value, old))[_value(row)])
@@ -276,7 +279,7 @@ def _changed_score(table: Table, old: Sequence[Row], new: Sequence[Row]) -> Conf
 
 
 def refuse_repeats(table: Table) -> None:
-    """For scores that can have only one value: a metric's, or any of a whole system."""
+    """Refuses two rows for one system and segment. A metric's score, or a whole system's, has only one value."""
     seen: dict[tuple[str, str], Row] = {}
     for row in table.rows:
         if (first := seen.setdefault((row.system, row.segment), row)) is not row:

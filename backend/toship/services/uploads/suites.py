@@ -5,7 +5,7 @@ from importlib.resources import files
 from sqlalchemy.orm import Session
 
 from toship.behaviour.cases import Drawn
-from toship.errors import Conflict, InvalidInput, counted, quoted
+from toship.errors import Conflict, InvalidInput
 from toship.formats.records import File, TestSetText
 from toship.formats.suites import SuiteFile, read_suite
 from toship.formats.text import text_of
@@ -20,6 +20,8 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs, encode_columns
 from toship.storage.database import Database
 from toship.storage.tables import Project, SuiteVersion, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import counted, quoted
 
 
 def starter_suite(target_lang: str) -> SuiteFile:
@@ -54,7 +56,7 @@ def store_suite(
     dry_run: bool = False,
     adopt: bool = False,
 ) -> SuiteReceipt:
-    """With `adopt`, a plain test set of that name becomes the suite's."""
+    """Stores a suite and its sentences. With `adopt`, a plain test set of that name becomes the suite's."""
     written = file.written
     text = TestSetText(text_of(file.name, list(drawn.lines)), {})
     upload = test_sets.TestSetUpload(written.source_lang, written.target_lang, text, "diagnostic")
@@ -82,7 +84,7 @@ def store_suite(
         earlier = catalogue.supersede(session, earlier, later)
         audit.record(session, owner, f"uploaded version {later.version} of the suite {name}")
     warnings += [
-        notice("cases-left-out", f"{quoted(test)} does not apply to {counted(count, 'sentence')}, left out.")
+        notice(WarningCode.CASES_LEFT_OUT, f"{quoted(test)} does not apply to {counted(count, 'sentence')}, left out.")
         for test, count in drawn.left_out.items()
     ]
     return SuiteReceipt(**dict(_info(earlier or later, version)), change=change, dry_run=dry_run, warnings=warnings)

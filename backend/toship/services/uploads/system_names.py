@@ -10,17 +10,19 @@ from rapidfuzz.distance import DamerauLevenshtein
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.records import Table
 from toship.names import check_name
 from toship.notices import Notice, notice
 from toship.storage.tables import JudgementSet, Output, ScoreSet, System
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _Value = TypeVar("_Value")
 
 
 def parse_renames(given: Sequence[str], present: Collection[str]) -> dict[str, str]:
-    """Each is OLD=NEW. Either name may hold "=" too, so OLD is found among those present."""
+    """Reads renames of the form OLD=NEW. A name may hold "=" itself, so OLD is looked up among those present."""
     renames = {}
     for each in given:
         old = max((name for name in present if each.startswith(f"{name}=")), key=len, default=None)
@@ -54,7 +56,10 @@ def _bare(name: str) -> str:
 
 
 def _distance(name: str, other: str, typos: bool) -> int | None:
-    """None if they are not near. Versions differ in a digit and siblings in a last letter, which are no typos."""
+    """How unlike two names are, from 0 to 2, or None if they are not near.
+
+    Names that differ in a digit or in their last letter are versions or siblings of one model, and no typos.
+    """
     a, b = _bare(name), _bare(other)
     if a == b and re.findall(r"\d+", name) == re.findall(r"\d+", other) and a:
         return 0
@@ -70,20 +75,20 @@ def _distance(name: str, other: str, typos: bool) -> int | None:
 
 def near_matches(names: Collection[str], known: Collection[str], *, typos: bool = True) -> dict[str, str]:
     """For each new name, the one known system that it most resembles and that `names` lacks."""
-    found = {}
+    matches = {}
     for name in sorted(set(names) - set(known)):
         near = sorted(
             (d, other) for other in known if other not in names and (d := _distance(name, other, typos)) is not None
         )
         if near and (len(near) == 1 or near[0][0] < near[1][0]):
-            found[name] = near[0][1]
-    return found
+            matches[name] = near[0][1]
+    return matches
 
 
 def near_match_warnings(matches: Mapping[str, str]) -> list[Notice]:
     return [
         notice(
-            "near-match",
+            WarningCode.NEAR_MATCH,
             f"{quoted(name)} is taken as a new system, but resembles {quoted(other)}. If they are one, send it with "
             f"`rename={name}={other}`, and delete what is stored of {quoted(name)}.",
         )

@@ -17,7 +17,7 @@ from toship.storage.tables import System
 
 
 def put_system(database: Database, project: str, name: str, fields: dict[str, Any]) -> SystemInfo:
-    """Sets the given ones of `family`, `description` and `meta`."""
+    """Creates the system if it is new, and sets those of `family`, `description` and `meta` that are given."""
     meta = json.dumps(fields.get("meta"), ensure_ascii=False, separators=(",", ":"))
     if len(meta.encode()) > limits.META_BYTES:
         raise TooLarge(f"`meta` is larger than the limit of {limits.META_BYTES >> 10} KiB, as JSON.")
@@ -43,7 +43,7 @@ def list_systems(database: Database, project: str, paging: Paging) -> SystemList
 
 
 def delete_system(database: Database, project: str, name: str) -> None:
-    """With its outputs, judgements and imported scores."""
+    """Deletes a system with its outputs, judgements and imported scores."""
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         session.execute(delete(System).where(System.id == catalogue.system(session, owner, name).id))

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from toship import limits
-from toship.errors import Conflict, NotFound, TooLarge, listed, quoted
+from toship.errors import Conflict, NotFound, TooLarge
 from toship.formats.records import Documents, TestSetText, Text
 from toship.languages import language, pair_name
 from toship.metrics.tokenisers import Tokeniser, tokeniser_for
@@ -31,6 +31,8 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs, encode_columns, encode_lines
 from toship.storage.database import Database
 from toship.storage.tables import JudgementSet, Output, Project, ScoreSet, TestSet, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 _PARTS = {
     "source_lang": "source language",
@@ -105,7 +107,7 @@ def store_test_set(
                 f"{later.segments}. Use another name, or delete the test set first."
             )
         message = "The source has changed. The outputs and scores that are stored were made for the earlier one."
-        warnings.append(notice("source-changed", message))
+        warnings.append(notice(WarningCode.SOURCE_CHANGED, message))
     _keep_what_scores_were_made_on(session, earlier)
     later.test_set = earlier.test_set
     audit.record(session, owner, f"replaced the {listed(differing)} of {name}")
@@ -159,7 +161,7 @@ def stored_text(blobs: Blobs, version: TestSetVersion) -> TestSetText | None:
 def preview(
     source: Sequence[str], reference: Sequence[str] | None, output: Sequence[str] | None = None
 ) -> list[SegmentPreview]:
-    """A shifted file looks right at its start, so the end is shown too."""
+    """The first and the last few segments. A shifted file looks right at its start, so its end is shown too."""
     shown = sorted({*range(min(3, len(source))), *range(max(0, len(source) - 2), len(source))})
     return [
         SegmentPreview(
@@ -187,11 +189,11 @@ def list_test_sets(database: Database, project: str, paging: Paging) -> TestSetL
 def read_text(
     database: Database, project: str, name: str, *, reference: str | None = None, version: int | None = None
 ) -> bytes:
-    """The source, or else the named reference."""
+    """Gives the text of the named reference, or of the source if none is named."""
     with database.read() as session:
         owner = catalogue.project(session, project)
-        found = _version(session, owner, name, version)
-        key = found.source_hash if reference is None else found.references.get(reference)
+        stored = _version(session, owner, name, version)
+        key = stored.source_hash if reference is None else stored.references.get(reference)
         if key is None:
             wanted = "source: it holds only scores" if reference is None else f"reference {quoted(reference)}"
             raise NotFound(f"Test set {quoted(name)} has no {wanted}.")
@@ -210,8 +212,8 @@ def _version(session: Session, owner: Project, name: str, number: int | None) ->
     if number is None:
         return current
     query = select(TestSetVersion).filter_by(test_set_id=current.test_set_id, version=number)
-    if found := session.scalar(query):
-        return found
+    if numbered := session.scalar(query):
+        return numbered
     raise NotFound(f"Test set {quoted(name)} has no version {number}; its latest is {current.version}.")
 
 

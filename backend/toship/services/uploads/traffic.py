@@ -3,7 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict, NotFound, quoted
+from toship.errors import Conflict, NotFound
 from toship.formats.records import Text
 from toship.languages import language
 from toship.names import check_name
@@ -14,6 +14,7 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs, encode_lines
 from toship.storage.database import Database
 from toship.storage.tables import Project, Traffic
+from toship.wording import quoted
 
 
 def samples_of(session: Session, owner: Project) -> list[Traffic]:
@@ -25,7 +26,7 @@ def _find(session: Session, owner: Project, name: str) -> Traffic | None:
 
 
 def _forget(session: Session, owner: Project) -> None:
-    """Production text may be confidential, so no earlier version or analysis of it is kept."""
+    """Deletes a replaced or deleted sample's text and its analyses, since production text may be confidential."""
     session.flush()
     Blobs(session, owner.id).delete_unused()
 

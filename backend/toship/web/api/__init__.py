@@ -7,19 +7,46 @@ from fastapi import APIRouter
 from toship.web.api import (
     accounts,
     analyses,
-    behaviour,
+    audit,
+    baselines,
+    bundle,
+    imported_scores,
+    imports,
     jobs,
-    meta_evaluation,
+    judgements,
+    outputs,
+    policies,
     projects,
     reviews,
     samples,
-    score_tables,
-    texts,
+    suites,
+    systems,
+    test_sets,
+    traffic,
 )
 from toship.web.problems import MEDIA_TYPE, Problem
 
 _PROBLEM: dict[str, Any] = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
 
 router = APIRouter(prefix="/api/v1", responses=dict.fromkeys((401, 403, 404, 409, 413, 422), _PROBLEM))
-for module in (projects, texts, score_tables, analyses, meta_evaluation, behaviour, reviews, samples, jobs, accounts):
+for module in (
+    projects,
+    systems,
+    imports,
+    test_sets,
+    outputs,
+    judgements,
+    imported_scores,
+    analyses,
+    bundle,
+    suites,
+    traffic,
+    policies,
+    reviews,
+    baselines,
+    audit,
+    samples,
+    jobs,
+    accounts,
+):
     router.include_router(module.router)

@@ -48,7 +48,7 @@ def get_account(database: Db, _: Nothing) -> UserInfo:
 
 @router.put("/account/password", status_code=204, openapi_extra=PasswordChange.documented())
 def change_password(database: Db, request: Request, body: RawBody, _: Nothing) -> None:
-    """Ends the user's other sessions."""
+    """Changes the caller's password, and ends their other sessions."""
     change, name = PasswordChange.parse(body), _own_name(database)
     accounts.verify(database, name, change.current_password)
     accounts.set_password(database, name, change.password, keep_session=request.cookies.get(SESSION_COOKIE))

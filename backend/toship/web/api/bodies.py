@@ -4,7 +4,7 @@ import json
 from typing import Annotated, Any, Self
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from toship.names import is_storable
 
@@ -22,7 +22,7 @@ class JsonBody(BaseModel):
 
     @classmethod
     def parse(cls, body: bytes) -> Self:
-        """As JSON whatever the Content-Type, which `curl -d` sets wrongly."""
+        """Reads the body as JSON whatever its Content-Type, which `curl -d` sets wrongly."""
         return cls.model_validate_json(body or b"{}")
 
     @classmethod
@@ -37,3 +37,9 @@ async def _raw_body(request: Request) -> bytes:
 
 
 RawBody = Annotated[bytes, Depends(_raw_body)]
+
+
+class Described(JsonBody):
+    """Fields that are left out stay as they are."""
+
+    description: str = Field(default="", max_length=10_000)

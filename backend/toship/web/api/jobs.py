@@ -32,10 +32,10 @@ class Readiness(BaseModel):
 @router.get("/health", responses={503: {"model": Health, "description": "Not ready"}})
 def health(database: Db, request: Request, response: Response, query: Annotated[Readiness, Query()]) -> Health:
     """200 when the database answers, otherwise 503."""
-    found = _health(database, request)
-    if query.ready and not found.ready:
+    state = _health(database, request)
+    if query.ready and not state.ready:
         response.status_code = 503
-    return found
+    return state
 
 
 @router.get("/prometheus", response_class=PlainTextResponse)
@@ -53,7 +53,7 @@ def list_metrics(database: Db, _: Nothing) -> MetricList:
 
 @router.get(PROJECT + "/jobs")
 def list_jobs(database: Db, project: str, query: Listed) -> JobList:
-    """Running, queued, failed, then done."""
+    """Lists the jobs: running ones first, then queued, failed and done."""
     return jobs.list_jobs(database, project, query)
 
 
@@ -63,21 +63,21 @@ class OfQueue(Strict):
 
 @router.post(PROJECT + "/jobs/cancel")
 def cancel_jobs(database: Db, project: str, query: Annotated[OfQueue, Query()]) -> JobList:
-    """All unfinished jobs."""
+    """Cancels all unfinished jobs, or those of one queue."""
     jobs.cancel_jobs(database, project, query.queue)
     return jobs.list_jobs(database, project, Paging())
 
 
 @router.post(PROJECT + "/jobs/retry")
 def retry_jobs(database: Db, project: str, query: Annotated[OfQueue, Query()]) -> JobList:
-    """All failed and cancelled jobs."""
+    """Queues all failed and cancelled jobs again, or those of one queue."""
     jobs.retry_jobs(database, project, query.queue)
     return jobs.list_jobs(database, project, Paging())
 
 
 @router.post(JOB + "/cancel")
 def cancel_job(database: Db, project: str, job: Id, _: Nothing) -> JobInfo:
-    """It counts as failed until it is retried. Segments that a learned metric has scored are kept."""
+    """Cancels a job, which then counts as failed. Segments that a learned metric has scored are kept."""
     return jobs.cancel_job(database, project, job)
 
 
@@ -93,5 +93,5 @@ def retry_job(database: Db, project: str, job: Id, _: Nothing) -> JobInfo:
 
 @router.delete(JOB, status_code=204)
 def delete_job(database: Db, project: str, job: Id, _: Nothing) -> None:
-    """Stops it if it is running. The work is queued again if its result is asked for."""
+    """Deletes a job, and stops it if it is running. Asking for its result queues it again."""
     jobs.delete_job(database, project, job)

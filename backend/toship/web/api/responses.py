@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Response
+from fastapi import Query, Response
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 
 from toship.exports.sheets import WRITERS, Format, Sheet
 from toship.results.jobs import JobInfo, Pending
-from toship.services.engine.work import Plan
-from toship.storage.database import Database
-from toship.web.api.parameters import Strict
-from toship.web.context import settle
+from toship.web.api.parameters import Listing, Strict
 
 Tabulator = Callable[[Any], Sequence[Sheet]]
 
@@ -47,7 +43,7 @@ def pending(jobs: list[JobInfo], partial: Any = None) -> Response:
 
 
 def download(content: bytes | str, name: str, media_type: str) -> Response:
-    """Users' text is in the name, so it is cut to what is safe in a header and on any file system."""
+    """A file to save. Its name holds users' text, so it is cut to what is safe in a header and on any disk."""
     stem, _, suffix = name.rpartition(".")
     name = f"{re.sub(r'[^0-9A-Za-z_.-]+', '_', stem).strip('._-')[:80] or 'toship'}.{suffix}"
     return Response(content, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type)
@@ -61,9 +57,7 @@ def in_format(result: BaseModel, chosen: Format | None, tabulate: Tabulator) -> 
     return download(write(sheets), f"{sheets[0].title}.{suffix}", media_type)
 
 
-async def respond(database: Database, project: str, query: Any, plan: Plan[Any], tabulate: Tabulator) -> Response:
-    """`query` is both `Waiting` and `Formatted`."""
-    found = await settle(database, project, plan, query.wait)
-    if found.jobs:
-        return await run_in_threadpool(pending, found.jobs, found.value)
-    return await run_in_threadpool(in_format, found.value, query.format, tabulate)
+class FormattedListing(Listing, Formatted): ...
+
+
+Tabular = Annotated[FormattedListing, Query()]

@@ -10,6 +10,7 @@ from toship.formats.records import Protocol
 from toship.formats.score_tables import read_ratings
 from toship.results.catalogue import TableReceipt
 from toship.results.samples import SampleInfo, SampleList
+from toship.services.analyses.sources.matchup import MatchupQuery
 from toship.services.team import samples
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import TEST_SET, Id, Listed, Nothing
@@ -20,9 +21,7 @@ from toship.web.context import Db
 router = APIRouter(tags=["samples for rating"])
 
 
-class SampleBody(JsonBody):
-    baseline: str
-    candidate: str
+class SampleBody(MatchupQuery, JsonBody):
     segments: int = Field(default=200, ge=1, description="Whole documents are drawn until they hold this many")
 
 
@@ -33,7 +32,7 @@ class RatingOptions(TextOptions):
 @router.post(TEST_SET + "/samples", openapi_extra=SampleBody.documented())
 def create_sample(database: Db, project: str, test_set: str, body: RawBody, _: Nothing) -> SampleInfo:
     asked = SampleBody.parse(body)
-    return samples.create_sample(database, project, test_set, (asked.baseline, asked.candidate), asked.segments)
+    return samples.create_sample(database, project, test_set, asked.matchup(), asked.segments)
 
 
 @router.get(TEST_SET + "/samples")
@@ -43,7 +42,7 @@ def list_samples(database: Db, project: str, test_set: str, query: Listed) -> Sa
 
 @router.get(TEST_SET + "/samples/{sample}", response_class=Response, responses=file_of("text/csv"))
 def get_rating_sheet(database: Db, project: str, test_set: str, sample: Id, _: Nothing) -> Response:
-    """The sheet to send out. It names no system."""
+    """Gives the sheet to send to raters. It names no system."""
     return download(
         as_csv([samples.rating_sheet(database, project, test_set, sample)]), f"sample-{sample}.csv", "text/csv"
     )
@@ -58,7 +57,7 @@ def delete_sample(database: Db, project: str, test_set: str, sample: Id, _: Noth
 def add_ratings(
     database: Db, project: str, test_set: str, upload: BodyOrForm, query: Annotated[RatingOptions, Query()]
 ) -> TableReceipt:
-    """A filled-in sheet, which becomes judgements."""
+    """Stores a filled-in rating sheet as judgements."""
     options = upload.options(query)
     table = read_ratings(upload.only_file(), options.protocol, options.encoding)
     return samples.add_ratings(

@@ -10,11 +10,12 @@ from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from toship import limits
-from toship.errors import InvalidInput, TooLarge, listed
+from toship.errors import InvalidInput, TooLarge
 from toship.formats.records import BODY, File
 from toship.services.uploads.test_sets import check_reference_count
 from toship.web import body_limits
 from toship.web.api.parameters import Strict
+from toship.wording import listed
 
 Options = TypeVar("Options", bound=Strict)
 
@@ -40,7 +41,7 @@ class Upload:
     fields: dict[str, list[str]] = field(default_factory=dict)
 
     def options(self, query: Options) -> Options:
-        """Options may be form fields too: `-F dry_run=true` must not be ignored."""
+        """Adds the form's fields to the query's options, since `-F dry_run=true` must not be ignored."""
         given: dict[str, Any] = query.model_dump(exclude_unset=True)
         for name, values in self.fields.items():
             if name in ("file", "source", "reference", "documents"):

@@ -1,45 +1,21 @@
 """The dashboard. Each page answers one question, and opens with the answer."""
 
+from importlib import import_module
+
 from fastapi import APIRouter
 
-from toship.web.pages import (
-    accounts,
-    accuracy,
-    campaign,
-    comparison,
-    correlations,
-    damages,
-    differences,
-    leaderboard,
-    overlap,
-    overview,
-    projects,
-    reviews,
-    segment_accuracy,
-    segments,
-    suites,
-    thresholds,
-    verdict,
-)
+from toship.services.analyses.registry import ANALYSES
+from toship.web.pages import accounts, policies, projects, reviews, team, upload
+from toship.web.pages.cache import cached
+from toship.web.pages.navigation import route_of
 
 router = APIRouter(include_in_schema=False)
-for module in (
-    projects,
-    overview,
-    leaderboard,
-    comparison,
-    campaign,
-    accuracy,
-    thresholds,
-    differences,
-    segment_accuracy,
-    correlations,
-    damages,
-    suites,
-    overlap,
-    verdict,
-    segments,
-    reviews,
-    accounts,
-):
+
+for module in (projects, upload, reviews, policies, team, accounts):
     router.include_router(module.router)
+
+# An analysis that declares a page is shown by the function `show` in the module of its feature's name.
+for analysis in ANALYSES:
+    if analysis.page:
+        show = import_module(f"{__name__}.{analysis.feature}").show
+        router.get(route_of(analysis.page), name=analysis.name)(cached(show))

@@ -1,23 +1,42 @@
-"""Signing in and out, one's own account, and a project's team."""
+"""Signing in and out, and one's own account."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 from starlette.responses import HTMLResponse
 
 from toship.errors import Forbidden
+from toship.results.accounts import TokenInfo, UserInfo
 from toship.services.paging import Paging
-from toship.services.team import access, accounts, audit
+from toship.services.team import accounts
+from toship.storage.audit import Actor
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.authentication import CSRF_COOKIE, SESSION_COOKIE, csrf_token
 from toship.web.context import Db
-from toship.web.pages.frame import Page
-from toship.web.templates import render
+from toship.web.templates import Context, render
 
 router = APIRouter()
 
 _ALL = Paging(limit=10_000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignInContext(Context):
+    template = "sign_in.html"
+
+    next: str  # where to go afterwards
+    actor: None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AccountContext(Context):
+    template = "accounts.html"
+
+    actor: Actor
+    tokens: Sequence[TokenInfo]
+    users: Sequence[UserInfo] | None  # only for an admin of the service
 
 
 class Credentials(JsonBody):
@@ -28,7 +47,7 @@ class Credentials(JsonBody):
 @router.get("/sign-in")
 def sign_in_page(next: str = "/") -> HTMLResponse:
     # Only a path of this server: a browser reads "//host" and "/\\host" as another site.
-    return render("sign_in.html", {"next": next if re.fullmatch(r"/(?![/\\])[!-~]*", next) else "/"})
+    return render(SignInContext(next=next if re.fullmatch(r"/(?![/\\])[!-~]*", next) else "/"))
 
 
 @router.post("/sign-in")
@@ -58,20 +77,4 @@ def sign_out(database: Db, request: Request) -> Response:
 @router.get("/account")
 def account(database: Db) -> HTMLResponse:
     users = accounts.list_users(database, _ALL).users if database.actor.is_admin else None
-    return render(
-        "account.html", {"actor": database.actor, "tokens": accounts.list_tokens(database, _ALL).tokens, "users": users}
-    )
-
-
-@router.get("/projects/{project}/team")
-async def team(page: Page) -> HTMLResponse:
-    def context() -> dict[str, Any]:
-        paging = page.query(Paging, limit=50)
-        return {
-            "members": access.list_members(page.database, page.project, _ALL).members,
-            "events": audit.list_events(page.database, page.project, paging),
-            "paging": paging,
-            "twin": page.twin("audit", query=paging),
-        }
-
-    return await page.show("team", context)
+    return render(AccountContext(actor=database.actor, tokens=accounts.list_tokens(database, _ALL).tokens, users=users))

@@ -1,4 +1,4 @@
-"""Keeps finished pages until their project changes, so that many readers cost little more than one."""
+"""Keeps finished pages until their project's revision rises, which it does with every write."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
@@ -12,8 +12,7 @@ from starlette.responses import HTMLResponse
 from toship.services.analyses.contents import project_contents, project_state
 from toship.services.engine import jobs
 from toship.web.context import Db
-from toship.web.pages.frame import Frame, recent_jobs
-from toship.web.templates import render
+from toship.web.pages.frame import Frame, render_work
 
 Build = Callable[[Frame], Awaitable[HTMLResponse]]
 Route = Callable[[Request, Db, str], Awaitable[HTMLResponse]]
@@ -24,12 +23,14 @@ _building: dict[Hashable, asyncio.Task[bytes]] = {}
 
 
 def _filled(page: bytes, part: str, content: bytes) -> bytes:
-    """Users' text cannot pose as these marks, since it is escaped."""
+    """Replaces what stands between a part's two marks. Users' text is escaped, so it cannot pose as one."""
     before, mark, rest = page.partition(f"<!--{part}-->".encode())
     return before + content + rest.partition(f"<!--/{part}-->".encode())[2] if mark else page
 
 
 def cached(build: Build) -> Route:
+    """Makes a route that builds its page once for each state of the project, and for each role."""
+
     async def page(request: Request, database: Db, project: str) -> HTMLResponse:
         actor, role = database.actor, request.state.role
         # Read before the page is built, so that a page can be newer than its state but never older.
@@ -37,10 +38,7 @@ def cached(build: Build) -> Route:
         key = request.scope["path"], request.scope["query_string"], role, actor.user_id is None, state
 
         def current_work() -> bytes:
-            if jobs.is_idle(database, project):
-                return b""
-            context = {"work": recent_jobs(database, project), "project": {"name": project}, "role": role}
-            return bytes(render("work.html", context).body)
+            return b"" if jobs.is_idle(database, project) else bytes(render_work(database, project, role).body)
 
         async def build_and_keep() -> bytes:
             frame = Frame(request, database, await run_in_threadpool(project_contents, database, project))

@@ -1,61 +1,78 @@
 """Is the candidate really better than the baseline?"""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts.comparison import difference_strips
-from toship.names import joined
+from toship.charts.style import Figure
 from toship.results.comparison import Comparison, Contrast
-from toship.services.analyses.rankings.comparison import plan_comparison
-from toship.services.analyses.sources.queries import ComparisonQuery
-from toship.web.pages.cache import cached
-from toship.web.pages.frame import Headline, Page
+from toship.services.analyses.contents import TestSetContents
+from toship.services.analyses.rankings.comparison import COMPARISON, ComparisonQuery, plan_comparison
+from toship.services.analyses.sources.matchup import Matchup
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import joined
 
-router = APIRouter()
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonContext(PageContext):
+    template = "comparison.html"
+
+    test_set: TestSetContents | None
+    query: ComparisonQuery | None = None
+    lacking: Sequence[str] = ()  # systems in the URL that this test set does not have
+    comparison: Comparison | None = None
+    contrasts: Sequence[Contrast] = ()
+    chart: Figure | None = None
 
 
-@router.get("/projects/{project}/comparison")
-@cached
-async def comparison(page: Page) -> HTMLResponse:
+async def show(page: Frame) -> HTMLResponse:
     test_set = page.test_set()
     if test_set is None or len(test_set.systems) < 2:
-        return await page.show("comparison", lambda: {"test_set": test_set, "query": None})
-    name, systems = test_set.info.name, test_set.scored if len(test_set.scored) > 1 else test_set.systems
-    # The pair is carried over from another test set, which may have had other systems.
-    baseline, candidate = (page.given(role) for role in ("baseline", "candidate"))
-    lacking = [system for system in (baseline, candidate) if system and system not in test_set.systems]
+        return await page.show(lambda: ComparisonContext(test_set=test_set))
+    pair = _pair_to_show(page, test_set)
+    query = page.query(ComparisonQuery, **pair._asdict(), metrics=page.chosen_metrics(test_set))
+    comparison = await page.ask(lambda work: plan_comparison(work, test_set.info.name, query))
+    return await page.show(lambda: _context(page, test_set, query, comparison))
+
+
+def _pair_to_show(page: Frame, test_set: TestSetContents) -> Matchup:
+    """The URL's pair may be carried over from another test set, so a system that this one lacks is replaced."""
+    systems = test_set.scored if len(test_set.scored) > 1 else test_set.systems
+    baseline, candidate = page.given("baseline") or "", page.given("candidate") or ""
     if baseline not in test_set.systems:
         baseline = next(system for system in systems if system != candidate)
     if candidate not in test_set.systems or candidate == baseline:
         candidate = next(system for system in systems if system != baseline)
-    metrics = {} if page.given("metrics") else {"metrics": page.shown_metrics(test_set)}
-    query = page.query(ComparisonQuery, baseline=baseline, candidate=candidate, **metrics)
-    found = await page.ask(lambda work: plan_comparison(work, name, query))
-
-    def context() -> dict[str, Any]:
-        contrasts = [*found.metrics.values(), *([found.human] if found.human else [])]
-        return {
-            "test_set": test_set,
-            "query": query,
-            "lacking": lacking,
-            "comparison": found,
-            "contrasts": contrasts,
-            "headline": _headline(found, contrasts) if contrasts else None,
-            "chart": difference_strips(contrasts) if contrasts else None,
-            "twin": page.twin("test-sets", name, "comparison", query=query),
-        }
-
-    return await page.show("comparison", context)
+    return Matchup(baseline, candidate)
 
 
-def _headline(found: Comparison, contrasts: Sequence[Contrast]) -> Headline:
+def _context(
+    page: Frame, test_set: TestSetContents, query: ComparisonQuery, comparison: Comparison
+) -> ComparisonContext:
+    contrasts = list(comparison.metrics.values())
+    if comparison.human:
+        contrasts.append(comparison.human)
+    asked = page.given("baseline"), page.given("candidate")
+    return ComparisonContext(
+        headline=_headline(comparison, contrasts) if contrasts else None,
+        twin=page.twin(COMPARISON, comparison.test_set, query=query),
+        test_set=test_set,
+        query=query,
+        lacking=[system for system in asked if system and system not in test_set.systems],
+        comparison=comparison,
+        contrasts=contrasts,
+        chart=difference_strips(contrasts) if contrasts else None,
+    )
+
+
+def _headline(comparison: Comparison, contrasts: Sequence[Contrast]) -> Headline:
     def named(chosen: Sequence[Contrast]) -> str:
-        return joined(["human scores" if contrast is found.human else contrast.label for contrast in chosen], 5)
+        return joined(["human scores" if contrast is comparison.human else contrast.label for contrast in chosen], 5)
 
-    candidate, baseline = found.candidate, found.baseline
+    candidate, baseline = comparison.candidate, comparison.baseline
     better = [contrast for contrast in contrasts if contrast.significant and contrast.gain > 0]
     worse = [contrast for contrast in contrasts if contrast.significant and contrast.gain < 0]
     unclear = [contrast for contrast in contrasts if contrast.p_value is not None and not contrast.significant]

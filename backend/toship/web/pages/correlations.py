@@ -1,98 +1,117 @@
 """Does a metric's correlation with humans rest on a few outlier systems?"""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts import numbers
 from toship.charts.correlations import among_close_systems, outlier_scatter, williams_table
-from toship.errors import counted
-from toship.names import joined
-from toship.results.correlations import Correlations
-from toship.services.analyses.meta.correlations import plan_correlations, plan_project_correlations
-from toship.services.analyses.sources.queries import CorrelationsQuery, ProjectCorrelationsQuery
-from toship.web.pages.cache import cached
-from toship.web.pages.frame import Headline, Page
-
-router = APIRouter()
+from toship.charts.style import Figure
+from toship.results.correlations import Correlations, MetricCorrelation, ProjectCorrelations
+from toship.services.analyses.meta.correlations import (
+    CORRELATIONS,
+    CorrelationsQuery,
+    ProjectCorrelationsQuery,
+    plan_correlations,
+    plan_project_correlations,
+)
+from toship.services.paging import Paging
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import counted, joined
 
 _NOTABLE_CHANGE = 0.05  # in Pearson's r
 _MOST_CONTESTED = 9
 
 
-@router.get("/projects/{project}/outliers")
-@cached
-async def outliers(page: Page) -> HTMLResponse:
+@dataclass(frozen=True, kw_only=True)
+class CorrelationsContext(PageContext):
+    template = "correlations.html"
+
+    correlations: Correlations | None = None  # of the chosen metric on the chosen test set
+    every: ProjectCorrelations | None = None
+    paging: Paging | None = None  # of `every`
+    rated: Sequence[str] = ()  # the test sets that have human scores
+    metric: str = ""
+    label: str = ""
+    by_correlation: Sequence[tuple[str, MetricCorrelation]] = ()  # every metric on the chosen test set
+    notable: float = _NOTABLE_CHANGE
+    chart: Figure | None = None
+    close: Figure | None = None
+    williams: Figure | None = None
+
+
+async def show(page: Frame) -> HTMLResponse:
     rated = [name for name, each in page.contents.test_sets.items() if each.rated]
     metric = await page.leading_metric()
     if not rated or metric is None:
-        return await page.show("outliers", lambda: {"found": None})
+        return await page.show(CorrelationsContext)
     across = page.query(ProjectCorrelationsQuery, metrics=[metric])
     every = await page.ask(lambda work: plan_project_correlations(work, across))
-    name = page.given("test_set") or ""
-    if name not in rated:
-        name = max(every.test_sets, key=lambda each: _interest(each, metric)).test_set if every.test_sets else rated[0]
+    most_telling = max(every.test_sets, key=lambda each: _interest(each, metric), default=None)
+    name = page.choice("test_set", rated, most_telling.test_set if most_telling else None)
+
     own = page.contents.test_sets[name]
     metrics = [each for each in dict.fromkeys([metric, *own.default_metrics]) if each in own.metrics]
     query = page.query(CorrelationsQuery, metrics=[metric] if metric in own.metrics else metrics)
-    found = await page.ask(lambda work: plan_correlations(work, name, query))
-    others = await page.ask(lambda work: plan_correlations(work, name, page.query(CorrelationsQuery, metrics=metrics)))
-
-    def context() -> dict[str, Any]:
-        label = page.contents.metrics.get(metric, metric)
-        ready = metric in found.metrics
-        ranked = sorted(others.metrics.items(), key=lambda item: -(item[1].pearson_without_outliers or -2))
-        labels = {
-            each: page.contents.metrics.get(each, each)
-            for each, own in ranked
-            if own.pearson_without_outliers is not None
-        }
-        # A table of more would be unreadable; the route has every pair.
-        labels = {each: labels[each] for each in labels if each == metric or each in list(labels)[:_MOST_CONTESTED]}
-        links = [page.url("outliers", test_set=name, metric=each, cutoff=found.cutoff) for each in labels]
-        contested = len(labels) > 1 and any(each.without_outliers.t is not None for each in others.williams)
-
-        def link(baseline: str, candidate: str) -> str:
-            return page.url("comparison", test_set=name, baseline=baseline, candidate=candidate, metric=metric)
-
-        return {
-            "found": found,
-            "every": every,
-            "across": across,
-            "rated": rated,
-            "metric": metric,
-            "label": label,
-            "by_correlation": ranked,
-            "close": ready and found.metrics[metric].top_n and among_close_systems(found, metric, link),
-            "williams": contested and williams_table(others, labels, links),
-            "notable": _NOTABLE_CHANGE,
-            "headline": _headline(found, metric, label) if ready else None,
-            "chart": outlier_scatter(found, metric, label, link) if ready else None,
-            "twin": page.twin("test-sets", name, "correlations", query=query),
-        }
-
-    return await page.show("outliers", context)
+    correlations = await page.ask(lambda work: plan_correlations(work, name, query))
+    of_all = await page.ask(lambda work: plan_correlations(work, name, page.query(CorrelationsQuery, metrics=metrics)))
+    context = CorrelationsContext(
+        twin=page.twin(CORRELATIONS, name, query=query),
+        correlations=correlations,
+        every=every,
+        paging=across,
+        rated=rated,
+        metric=metric,
+        label=page.contents.metrics.get(metric, metric),
+        by_correlation=sorted(of_all.metrics.items(), key=lambda item: -(item[1].pearson_without_outliers or -2)),
+    )
+    return await page.show(lambda: _with_figures(context, page, correlations, of_all))
 
 
-def _interest(found: Correlations, metric: str) -> float:
-    """The page opens on the test set where outliers matter most."""
-    own = found.metrics.get(metric)
+def _with_figures(
+    context: CorrelationsContext, page: Frame, correlations: Correlations, of_all: Correlations
+) -> CorrelationsContext:
+    metric, test_set = context.metric, correlations.test_set
+    comparable = [name for name, own in context.by_correlation if own.pearson_without_outliers is not None]
+    # A table of more would be unreadable. The route has every pair.
+    contested = [name for name in comparable if name == metric or name in comparable[:_MOST_CONTESTED]]
+    if len(contested) > 1 and any(each.without_outliers.t is not None for each in of_all.williams):
+        labels = {name: page.contents.metrics.get(name, name) for name in contested}
+        links = [page.url("outliers", test_set=test_set, metric=name, cutoff=correlations.cutoff) for name in contested]
+        context = replace(context, williams=williams_table(of_all, labels, links))
+    if metric not in correlations.metrics:
+        return context
+
+    def link(baseline: str, candidate: str) -> str:
+        return page.url("comparison", test_set=test_set, baseline=baseline, candidate=candidate, metric=metric)
+
+    return replace(
+        context,
+        headline=_headline(correlations, metric, context.label),
+        chart=outlier_scatter(correlations, metric, context.label, link),
+        close=among_close_systems(correlations, metric, link) if correlations.metrics[metric].top_n else None,
+    )
+
+
+def _interest(correlations: Correlations, metric: str) -> float:
+    """How much outliers change the metric's correlation. The page opens on the test set where that is most."""
+    own = correlations.metrics.get(metric)
     if own is None or own.pearson is None or own.pearson_without_outliers is None:
         return -1
     return abs(own.pearson - own.pearson_without_outliers)
 
 
-def _headline(found: Correlations, metric: str, label: str) -> Headline:
-    own, where = found.metrics[metric], found.test_set
-    flagged = [point.name for point in found.systems if point.outlier]
+def _headline(correlations: Correlations, metric: str, label: str) -> Headline:
+    own, where = correlations.metrics[metric], correlations.test_set
+    flagged = [point.name for point in correlations.systems if point.outlier]
     if own.pearson is None:
         return Headline(f"{label} cannot be correlated with humans on {where}.", own.reason or "")
     whole, rest = numbers.fixed(own.pearson, 3), numbers.fixed(own.pearson_without_outliers, 3)
     if not flagged:
-        detail = (
-            f"{label} correlates with humans at r = {whole} over {counted(own.systems, 'system')}. {found.reason or ''}"
-        )
+        detail = f"{label} correlates with humans at r = {whole} over {counted(own.systems, 'system')}."
+        detail += f" {correlations.reason or ''}"
         return Headline(f"No system on {where} is an outlier.", detail)
     one = len(flagged) == 1
     who = f"Humans score {joined(flagged)} far from the other systems."

@@ -1,72 +1,89 @@
 """What does a metric fail to notice?"""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts.damages import damage_table
+from toship.charts.style import Figure
 from toship.errors import InvalidInput, NotFound
 from toship.languages import is_unspaced
 from toship.metrics import METRICS
 from toship.metrics.differences import differing_spans
-from toship.names import joined
-from toship.results.damages import DamageResult
-from toship.services.analyses.behaviour.damages import plan_damages
-from toship.services.analyses.sources.queries import DamagesQuery
-from toship.web.pages.frame import Headline, Page
-from toship.web.pages.pools import shown_metric
+from toship.results.damages import DamageResult, Damages, Miss
+from toship.services.analyses.behaviour.damages import DAMAGES, DamagesQuery, plan_damages
+from toship.services.analyses.contents import TestSetContents
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import joined
 
-router = APIRouter()
+_Spans = list[tuple[str, bool]]  # a text in pieces, true where the other text differs
 
 
-@router.get("/projects/{project}/damages")
-async def damages(page: Page) -> HTMLResponse:
+@dataclass(frozen=True, kw_only=True)
+class DamagesContext(PageContext):
+    template = "damages.html"
+
+    usable: Mapping[str, TestSetContents]  # the test sets that have a translation to damage
+    name: str = ""
+    query: DamagesQuery | None = None
+    offered: Mapping[str, str] = field(default_factory=dict)  # the labels of the metrics that can be tested
+    damages: Damages | None = None
+    chart: Figure | None = None
+    # What one metric missed of one damage:
+    label: str = ""
+    damage: str = ""
+    result: DamageResult | None = None
+    misses: Sequence[tuple[Miss, _Spans, _Spans]] = ()
+    never_done: Sequence[str] = ()
+
+
+async def show(page: Frame) -> HTMLResponse:
     usable = {
         name: each
         for name, each in page.contents.test_sets.items()
         if len(each.info.references) > 1 or (each.outputs and (each.info.references or each.info.role == "gate"))
     }
     if not usable:
-        return await page.show("damages", lambda: {"usable": usable})
-    name = given if (given := page.given("test_set") or "") in usable else next(iter(usable))
-    query = page.query(DamagesQuery)
-    shared: dict[str, Any] = {"usable": usable, "name": name, "query": query, "found": None, "chart": None}
-    shared["offered"] = {metric: label for metric, label in usable[name].metrics.items() if metric in METRICS}
+        return await page.show(lambda: DamagesContext(usable=usable))
+    name, query = page.choice("test_set", list(usable)), page.query(DamagesQuery)
+    offered = {metric: label for metric, label in usable[name].metrics.items() if metric in METRICS}
+    context = DamagesContext(usable=usable, name=name, query=query, offered=offered)
     try:
-        found = await page.ask(lambda work: plan_damages(work, name, query))
+        damages = await page.ask(lambda work: plan_damages(work, name, query))
     except (InvalidInput, NotFound) as error:
-        found, shared["headline"] = None, Headline(str(error))
+        damages, context = None, replace(context, headline=Headline(str(error)))
+    if not damages or not any(each.segments for own in damages.metrics.values() for each in own.values()):
+        return await page.show(lambda: replace(context, damages=damages))
+    return await page.show(lambda: _with_misses(context, page, query, damages))
 
-    def context() -> dict[str, Any]:
-        if not found or not any(each.segments for own in found.metrics.values() for each in own.values()):
-            return shared | {"found": found}
-        labels, metric = {each.name: each.label for each in found.states}, shown_metric(page, list(found.metrics))
-        done = {damage: own for damage, own in found.metrics[metric].items() if own.segments}
-        damage = (
-            asked if (asked := page.given("damage") or "") in done else min(done, key=lambda each: done[each].tau or 0)
-        )
-        lang = usable[name].info.target_lang
 
-        def link(metric: str, damage: str) -> str:
-            return page.url("damages", test_set=name, **query.model_dump(), metric=metric, damage=damage) + "#misses"
+def _with_misses(context: DamagesContext, page: Frame, query: DamagesQuery, damages: Damages) -> DamagesContext:
+    metric = page.choice("metric", list(damages.metrics))
+    label = next(each.label for each in damages.states if each.name == metric)
+    done = {damage: own for damage, own in damages.metrics[metric].items() if own.segments}
+    damage = page.choice("damage", list(done), min(done, key=lambda each: done[each].tau or 0))
+    by_character = is_unspaced(context.usable[damages.test_set].info.target_lang)
 
-        return shared | {
-            "found": found,
-            "headline": _headline(done, labels[metric]),
-            "twin": page.twin("test-sets", name, "damages", query=query),
-            "chart": damage_table(found, link),
-            "label": labels[metric],
-            "damage": damage,
-            "result": done[damage],
-            "never_done": [each for each in found.metrics[metric] if each not in done],
-            "lang": lang,
-            "misses": [
-                (m, *differing_spans(m.good, m.damaged, by_character=is_unspaced(lang))) for m in done[damage].misses
-            ],
-        }
+    def link(metric: str, damage: str) -> str:
+        chosen = {"test_set": damages.test_set, **query.model_dump(), "metric": metric, "damage": damage}
+        return page.url("damages", **chosen) + "#misses"
 
-    return await page.show("damages", context)
+    return replace(
+        context,
+        headline=_headline(done, label),
+        twin=page.twin(DAMAGES, damages.test_set, query=query),
+        damages=damages,
+        chart=damage_table(damages, link),
+        label=label,
+        damage=damage,
+        result=done[damage],
+        misses=[
+            (miss, *differing_spans(miss.good, miss.damaged, by_character=by_character)) for miss in done[damage].misses
+        ],
+        never_done=[each for each in damages.metrics[metric] if each not in done],
+    )
 
 
 def _headline(done: dict[str, DamageResult], label: str) -> Headline:

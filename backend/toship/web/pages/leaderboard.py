@@ -1,23 +1,20 @@
 """Which system is best on a test set?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts import numbers
 from toship.charts.leaderboard import head_to_head, score_intervals
-from toship.names import joined
+from toship.charts.style import Figure
 from toship.results.leaderboard import Leaderboard
 from toship.results.rankings import Duel, Method, RankedSystem
-from toship.services.analyses.rankings.leaderboard import plan_leaderboard
-from toship.services.analyses.sources.queries import LeaderboardQuery
-from toship.web.pages.cache import cached
-from toship.web.pages.frame import Headline, Page
-
-router = APIRouter()
+from toship.services.analyses.contents import TestSetContents
+from toship.services.analyses.rankings.leaderboard import LEADERBOARD, LeaderboardQuery, plan_leaderboard
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import joined
 
 
 @dataclass(frozen=True)
@@ -39,43 +36,63 @@ class Measure:
         return any(pair.significant for pair in self.pairs if (pair.better, pair.worse) == (better, worse))
 
 
-@router.get("/projects/{project}/leaderboard")
-@cached
-async def leaderboard(page: Page) -> HTMLResponse:
+@dataclass(frozen=True, kw_only=True)
+class LeaderboardContext(PageContext):
+    template = "leaderboard.html"
+
+    test_set: TestSetContents | None = None
+    query: LeaderboardQuery | None = None
+    board: Leaderboard | None = None
+    by_humans: bool = False
+    measures: Sequence[Measure] = ()
+    main: Measure | None = None  # the one that orders the page
+    names: Sequence[str] = ()
+    link: Callable[[str, str], str] | None = None  # to the comparison of a baseline and a candidate
+    chart: Figure | None = None
+    matrix: Figure | None = None
+
+
+async def show(page: Frame) -> HTMLResponse:
     test_set = page.test_set()
     if test_set is None:
-        return await page.show("leaderboard", lambda: {"test_set": None})
-    name = test_set.info.name
-    query = page.query(LeaderboardQuery, **({} if page.given("metrics") else {"metrics": page.shown_metrics(test_set)}))
-    board = await page.ask(lambda work: plan_leaderboard(work, name, query))
+        return await page.show(LeaderboardContext)
+    query = page.query(LeaderboardQuery, metrics=page.chosen_metrics(test_set))
+    board = await page.ask(lambda work: plan_leaderboard(work, test_set.info.name, query))
+    return await page.show(lambda: _context(page, test_set, query, board))
 
-    def context() -> dict[str, Any]:
-        measures = _measures(board)
-        human = next((measure for measure in measures if measure.metric is None), None)
-        main = (human if page.given("human") else None) or next(iter(measures), None)
-        shared = {"test_set": test_set, "board": board, "query": query, "measures": measures, "main": main}
-        shared["by_humans"] = bool(test_set.rated and (page.given("human") or not query.metrics))
-        shared["twin"] = page.twin("test-sets", name, "leaderboard", query=query)
-        if main is None:
-            return shared
-        systems = list(main.systems.values())
-        kept = query.model_dump(exclude_defaults=True, exclude={"metrics", "correction"})
 
-        def link(baseline: str, candidate: str) -> str:
-            return page.url(
-                "comparison", test_set=name, baseline=baseline, candidate=candidate, metric=main.metric, **kept
-            )
+def _context(page: Frame, test_set: TestSetContents, query: LeaderboardQuery, board: Leaderboard) -> LeaderboardContext:
+    measures = _measures(board)
+    human = next((measure for measure in measures if measure.metric is None), None)
+    main = human if human and page.given("human") else next(iter(measures), None)
+    context = LeaderboardContext(
+        twin=page.twin(LEADERBOARD, board.test_set, query=query),
+        test_set=test_set,
+        query=query,
+        board=board,
+        by_humans=bool(test_set.rated and (page.given("human") or not query.metrics)),
+    )
+    if main is None:
+        return context
+    systems = list(main.systems.values())
+    kept = query.model_dump(exclude_defaults=True, exclude={"metrics", "correction"})
 
-        tested = any(pair.p_value is not None for pair in main.pairs)
-        return shared | {
-            "headline": _headline(main, human),
-            "names": list(dict.fromkeys([*main.systems, *(name for each in measures for name in each.systems)])),
-            "link": link,
-            "chart": score_intervals(systems, main.label, main.higher_is_better),
-            "matrix": head_to_head(systems, main.pairs, link) if tested else None,
-        }
+    def link(baseline: str, candidate: str) -> str:
+        return page.url(
+            "comparison", test_set=board.test_set, baseline=baseline, candidate=candidate, metric=main.metric, **kept
+        )
 
-    return await page.show("leaderboard", context)
+    is_tested = any(pair.p_value is not None for pair in main.pairs)
+    return replace(
+        context,
+        headline=_headline(main, human),
+        measures=measures,
+        main=main,
+        names=list(dict.fromkeys([*main.systems, *(name for each in measures for name in each.systems)])),
+        link=link,
+        chart=score_intervals(systems, main.label, main.higher_is_better),
+        matrix=head_to_head(systems, main.pairs, link) if is_tested else None,
+    )
 
 
 def _measures(board: Leaderboard) -> list[Measure]:
@@ -117,7 +134,7 @@ def _headline(main: Measure, human: Measure | None) -> Headline:
 
 
 def _human_opinion(leader: str, main: Measure, human: Measure) -> tuple[str, bool]:
-    """Among the systems that both have scored, and whether humans significantly prefer another."""
+    """What humans say of the leader, among the systems that both scored, and whether they prefer another clearly."""
     rated = [name for name in human.systems if name in main.systems]
     if leader not in rated or len(rated) < 2:
         return "", False

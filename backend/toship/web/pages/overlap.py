@@ -1,47 +1,57 @@
 """Do our test sets look like our traffic?"""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from operator import itemgetter
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts import numbers
 from toship.charts.overlap import overlap_table
+from toship.charts.style import Figure
 from toship.languages import language
 from toship.results.overlap import Overlap
-from toship.services.analyses.behaviour.overlap import plan_overlap
-from toship.services.analyses.sources.queries import OverlapQuery
-from toship.web.pages.frame import Headline, Page
-
-router = APIRouter()
+from toship.services.analyses.behaviour.overlap import OVERLAP, OverlapQuery, plan_overlap
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
 
 
-@router.get("/projects/{project}/overlap")
-async def overlap(page: Page) -> HTMLResponse:
+@dataclass(frozen=True, kw_only=True)
+class OverlapContext(PageContext):
+    template = "overlap.html"
+
+    overlap: Overlap | None = None
+    languages: Mapping[str, str] = field(default_factory=dict)  # names by code
+    chart: Figure | None = None
+
+
+async def show(page: Frame) -> HTMLResponse:
     query = page.query(OverlapQuery)
-    found = await page.ask(lambda work: plan_overlap(work, query))
-
-    def context() -> dict[str, Any]:
-        return {
-            "found": found,
-            "languages": {code: language(code).name for code in found.languages} if found else {},
-            "headline": found and _headline(found),
-            "chart": found and len(found.texts) > 1 and overlap_table(found),
-            "twin": page.twin("overlap", query=query),
-        }
-
-    return await page.show("overlap", context)
+    overlap = await page.ask(lambda work: plan_overlap(work, query))
+    return await page.show(lambda: _context(page.twin(OVERLAP, query=query), overlap))
 
 
-def _headline(found: Overlap) -> Headline:
-    if not found.texts or not found.texts[0].is_traffic:
+def _context(twin: str, overlap: Overlap | None) -> OverlapContext:
+    if overlap is None:
+        return OverlapContext(twin=twin)
+    return OverlapContext(
+        headline=_headline(overlap),
+        twin=twin,
+        overlap=overlap,
+        languages={code: language(code).name for code in overlap.languages},
+        chart=overlap_table(overlap) if len(overlap.texts) > 1 else None,
+    )
+
+
+def _headline(table: Overlap) -> Headline:
+    if not table.texts or not table.texts[0].is_traffic:
         return Headline(
             "Upload a sample of your traffic to see.",
             "It is the text that your users have translated, a segment on each line.",
         )
     shares = [
         (share, text)
-        for share, text in zip(found.overlap[0], found.texts, strict=True)
+        for share, text in zip(table.overlap[0], table.texts, strict=True)
         if share is not None and not text.is_traffic
     ]
     if not shares:
@@ -49,11 +59,11 @@ def _headline(found: Overlap) -> Headline:
             "No test set can be held against this traffic.",
             "That takes a source in the same language, with words that are no stop words.",
         )
-    share, closest = max((each for each in shares if not each[1].domain), key=lambda each: each[0])
+    share, closest = max(((share, text) for share, text in shares if not text.domain), key=itemgetter(0))
     detail = "No other test set shares more." if sum(not text.domain for _, text in shares) > 1 else ""
-    if domains := [each for each in shares if each[1].domain]:
-        most, domain = max(domains, key=lambda each: each[0])
+    if domains := [(share, text) for share, text in shares if text.domain]:
+        most, domain = max(domains, key=itemgetter(0))
         detail += f" The closest domain is {domain.domain} of {domain.name}, with {numbers.percent(most)}."
     return Headline(
-        f"Your traffic ({found.texts[0].name}) overlaps {numbers.percent(share)} with {closest.name}.", detail
+        f"Your traffic ({table.texts[0].name}) overlaps {numbers.percent(share)} with {closest.name}.", detail
     )

@@ -1,62 +1,70 @@
 """Where does each system stand, across all test sets?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts.overview import systems_by_test_set
 from toship.charts.rankings import is_unbeaten
-from toship.names import joined
+from toship.charts.style import Figure
 from toship.results.overview import Overview, OverviewColumn
 from toship.services.analyses.contents import Contents
-from toship.services.analyses.rankings.overview import plan_overview
-from toship.services.analyses.sources.queries import OverviewQuery
-from toship.web.pages.cache import cached
-from toship.web.pages.frame import Headline, Page
-
-router = APIRouter()
+from toship.services.analyses.rankings.overview import OVERVIEW, OverviewQuery, plan_overview
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import joined
 
 _ROWS = 20
 _COLUMNS = 30
 
 
-@router.get("/projects/{project}")
-@cached
-async def overview(page: Page) -> HTMLResponse:
-    query = page.query(
-        OverviewQuery, limit=_COLUMNS, metric=None if page.given("human") else await page.leading_metric()
+@dataclass(frozen=True, kw_only=True)
+class OverviewContext(PageContext):
+    template = "overview.html"
+
+    overview: Overview
+    query: OverviewQuery
+    link: Callable[[str], str]  # to a test set's leaderboard
+    counts: dict[str, dict[str, int]]
+    systems: int
+    systems_shown: int
+    starred: bool
+    chart: Figure | None
+
+
+async def show(page: Frame) -> HTMLResponse:
+    metric = None if page.given("human") else await page.leading_metric()
+    query = page.query(OverviewQuery, limit=_COLUMNS, metric=metric)
+    overview = await page.ask(lambda work: plan_overview(work, query))
+    return await page.show(lambda: _context(page, query, overview))
+
+
+def _context(page: Frame, query: OverviewQuery, overview: Overview) -> OverviewContext:
+    columns = [column for column in overview.test_sets if column.systems]
+    waiting = any(column.state == "pending" for column in overview.test_sets)
+    names = _by_standing(columns)
+    shown = names if page.given("all") or len(names) <= _ROWS + 4 else names[:_ROWS]
+    pairs = [column.language_pair for column in columns]
+    headings = pairs if len(set(pairs)) == len(pairs) else [column.test_set for column in columns]
+
+    def link(test_set: str) -> str:
+        return page.url("leaderboard", test_set=test_set, metric=overview.metric, human=overview.metric is None)
+
+    return OverviewContext(
+        headline=_headline(overview, columns) if columns and not waiting else None,
+        twin=page.twin(OVERVIEW, query=query),
+        overview=overview,
+        query=query,
+        link=link,
+        counts=_counts(page.contents),
+        systems=len(names),
+        systems_shown=len(shown),
+        starred=any(is_unbeaten(system) for column in columns for system in column.systems),
+        chart=systems_by_test_set(columns, headings, shown, link) if columns else None,
     )
-    found = await page.ask(lambda work: plan_overview(work, query))
-
-    def context() -> dict[str, Any]:
-        columns = [column for column in found.test_sets if column.systems]
-        waiting = any(column.state == "pending" for column in found.test_sets)
-        names = _by_standing(columns)
-        shown = names if page.given("all") or len(names) <= _ROWS + 4 else names[:_ROWS]
-        pairs = [column.language_pair for column in columns]
-        headings = pairs if len(set(pairs)) == len(pairs) else [column.test_set for column in columns]
-
-        def link(test_set: str) -> str:
-            return page.url("leaderboard", test_set=test_set, metric=found.metric, human=found.metric is None)
-
-        return {
-            "overview": found,
-            "query": query,
-            "link": link,
-            "counts": _counts(page.contents),
-            "systems": len(names),
-            "systems_shown": len(shown),
-            "starred": any(is_unbeaten(system) for column in columns for system in column.systems),
-            "headline": _headline(found, columns) if columns and not waiting else None,
-            "chart": systems_by_test_set(columns, headings, shown, link) if columns else None,
-            "twin": page.twin("overview", query=query),
-        }
-
-    return await page.show("overview", context)
 
 
 def _counts(contents: Contents) -> dict[str, dict[str, int]]:
@@ -71,7 +79,7 @@ def _counts(contents: Contents) -> dict[str, dict[str, int]]:
 
 
 def _by_standing(columns: Sequence[OverviewColumn]) -> list[str]:
-    """Systems on several test sets first, since only they can be followed across a row; then by mean place."""
+    """Orders systems by their mean place. Those on several test sets come first, as only they fill a row."""
     places = defaultdict(list)
     for column in columns:
         for place, system in enumerate(column.systems):
@@ -79,7 +87,7 @@ def _by_standing(columns: Sequence[OverviewColumn]) -> list[str]:
     return sorted(places, key=lambda name: (len(places[name]) == 1, fmean(places[name]), name))
 
 
-def _headline(found: Overview, columns: Sequence[OverviewColumn]) -> Headline:
+def _headline(overview: Overview, columns: Sequence[OverviewColumn]) -> Headline:
     contested = [column for column in columns if len(column.systems) > 1]
     if not contested:
         return Headline("No test set has two systems to compare yet.", "Upload another system's output.")
@@ -90,8 +98,8 @@ def _headline(found: Overview, columns: Sequence[OverviewColumn]) -> Headline:
     where = contested[0].test_set if len(contested) == 1 else f"{most} of {len(contested)} test sets"
     if len(contested) > 1 and (len(best) > 1 or 2 * most <= len(contested)):
         detail = f"{joined(best)} {'comes' if len(best) == 1 else 'come'} first most often: on {where}."
-        return Headline(f"No system leads on {found.label} across the test sets.", detail)
-    answer = f"{joined(best)} {'has' if len(best) == 1 else 'share'} the best {found.label} on {where}."
+        return Headline(f"No system leads on {overview.label} across the test sets.", detail)
+    answer = f"{joined(best)} {'has' if len(best) == 1 else 'share'} the best {overview.label} on {where}."
     ranks = [system.rank for system, _ in leaders if system.name == best[0]]
     if not any(ranks):
         return Headline(answer, "These scores are per system, so no lead can be tested.")
@@ -100,7 +108,10 @@ def _headline(found: Overview, columns: Sequence[OverviewColumn]) -> Headline:
     clear = ranks.count((1, 1))
     if not clear:
         return Headline(answer, "Nowhere is it significantly ahead of every other system.")
-    there = (
-        "" if len(contested) == 1 else f" on {'all' if clear == most > 1 else clear} of them" if most > 1 else " there"
-    )
+    if len(contested) == 1:
+        there = ""
+    elif most == 1:
+        there = " there"
+    else:
+        there = f" on {'all' if clear == most else clear} of them"
     return Headline(answer, f"It is significantly ahead of every other system{there}.", "better")

@@ -1,34 +1,52 @@
 """What the pages that judge metrics on a project's system pairs share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel
 
 from toship.charts.pools import PairLink
-from toship.services.analyses.meta.pair_groups import SCENARIOS
+from toship.notices import Notice
+from toship.results.pools import CoveringMetric, Pooled
+from toship.results.thresholds import Thresholds
+from toship.services.analyses.meta.pair_groups import SCENARIO_TITLES
+from toship.services.analyses.meta.queries import Scenario
+from toship.web.pages.contexts import PageContext
 from toship.web.pages.frame import Frame
 
 
-def shown_metric(page: Frame, best_first: Sequence[str]) -> str:
-    return asked if (asked := page.given("metric")) and asked in best_first else best_first[0]
+@dataclass(frozen=True)
+class PoolChoices:
+    """What such a page's controls offer, and what stands beneath them."""
+
+    query: dict[str, Any]
+    scenarios: Mapping[Scenario, str]
+    domains: Sequence[str]
+    metrics: Sequence[CoveringMetric]
+    warnings: Sequence[Notice]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PoolContext(PageContext):
+    pool: PoolChoices
+    metric: str | None = None  # the one that the figures show; None while there is nothing to show
+    order: Sequence[str] = ()  # the metrics, best first
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+
+def pool_choices(page: Frame, query: BaseModel, pooled: Pooled | Thresholds | None) -> PoolChoices:
+    rated = (each for each in page.contents.test_sets.values() if each.rated)
+    return PoolChoices(
+        query=query.model_dump(),
+        scenarios=SCENARIO_TITLES,
+        domains=sorted({domain for each in rated for domain in each.info.domains}),
+        metrics=pooled.metrics if pooled else (),
+        warnings=pooled.warnings if pooled else (),
+    )
 
 
 def pair_link(page: Frame, metric: str) -> PairLink:
     return lambda pair: page.url(
         "comparison", test_set=pair.test_set, baseline=pair.first, candidate=pair.second, metric=metric
     )
-
-
-def pool_context(page: Frame, route: str, query: BaseModel, found: BaseModel | None) -> dict[str, Any]:
-    domains = sorted(
-        {domain for each in page.contents.test_sets.values() if each.rated for domain in each.info.domains}
-    )
-    return {
-        "found": found,
-        "query": query.model_dump(),
-        "twin": page.twin(route, query=query),
-        "scenarios": SCENARIOS,
-        "domains": domains,
-        "metric": None,
-    }

@@ -1,74 +1,111 @@
 """What did the team decide?"""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship import resources
 from toship.charts.baselines import baseline_history
-from toship.errors import counted
-from toship.exports import sheets
+from toship.charts.style import Figure
 from toship.exports.leaderboard import leaderboard_tables
-from toship.results.reviews import Review
+from toship.exports.sheets import Sheet
+from toship.results.reviews import Review, ReviewList
 from toship.services.paging import Paging
 from toship.services.team import baselines, reviews
 from toship.stats.verdict import passes
 from toship.web.api.parameters import Id
 from toship.web.assets import plotly_script
-from toship.web.pages.frame import Headline, Page
-from toship.web.pages.verdict import verdict_view
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame, PageFrame
+from toship.web.pages.navigation import REVIEW, REVIEWS, route_of
+from toship.web.pages.verdict_parts import VerdictLinks, VerdictView, with_verdict
 from toship.web.templates import render
 from toship.web.urls import api_url
+from toship.wording import counted
 
 router = APIRouter()
 
 _BASELINES_SHOWN = 12
+_REPORT_ASSETS = "theme.css", "components.css", "reviews.css", "charts.js"
 
 
-@router.get("/projects/{project}/reviews")
-async def review_list(page: Page) -> HTMLResponse:
-    def context() -> dict[str, Any]:
-        paging = page.query(Paging)
-        found = reviews.list_reviews(page.database, page.project, paging)
-        history = baselines.list_baselines(page.database, page.project, Paging(limit=_BASELINES_SHOWN)).baselines[::-1]
-        metrics = dict.fromkeys(score.metric for each in reversed(history) for score in each.scores)
-        waiting = counted(sum(each.status == "open" for each in found.reviews), "review")
-        answer = f"The baseline is {history[-1].system}." if history else "No review has set a baseline yet."
-        return {
-            "reviews": found,
-            "paging": paging,
-            "charts": [baseline_history(history, metric) for metric in metrics],
-            "headline": Headline(answer, f"Waiting for a decision: {waiting}.") if found.total or history else None,
-            "twin": page.twin("reviews", query=paging),
-        }
+@dataclass(frozen=True, kw_only=True)
+class ReviewsContext(PageContext):
+    template = "reviews.html"
 
-    return await page.show("reviews", context)
+    reviews: ReviewList
+    paging: Paging
+    charts: Sequence[Figure]  # of the baselines' scores, one for each metric
 
 
-def _review_view(project: str, review: Review, *, linked: bool) -> dict[str, Any]:
-    return verdict_view(project, review.verdict, review.id, linked=linked) | {
-        "review": review,
-        "passes": passes(review.decision),
-        "boards": [leaderboard_tables(board)[0] for board in review.leaderboards],
-        "shown": sheets.shown,
-    }
+@dataclass(frozen=True, kw_only=True)
+class ReviewView(VerdictView):
+    review: Review
+    boards: Sequence[Sheet]  # the leaderboards as they stood
 
 
-@router.get("/projects/{project}/reviews/{review}")
-async def review_page(page: Page, review: Id) -> HTMLResponse:
-    def context() -> dict[str, Any]:
-        found = reviews.get_review(page.database, page.project, review)
-        return _review_view(page.project, found, linked=True) | {"twin": api_url(page.project, "reviews", str(review))}
+@dataclass(frozen=True, kw_only=True)
+class ReviewContext(ReviewView):
+    template = "review.html"
 
-    return await page.show("review", context)
+    passes: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportContext(ReviewView):
+    template = "report.html"
+
+    project_name: str
+    assets: Mapping[str, str]
+    plotly: str
+
+
+@router.get(route_of(REVIEWS))
+async def reviews_page(page: PageFrame) -> HTMLResponse:
+    return await page.show(lambda: _list_context(page))
+
+
+def _list_context(page: Frame) -> ReviewsContext:
+    paging = page.query(Paging)
+    listing = reviews.list_reviews(page.database, page.project, paging)
+    history = baselines.list_baselines(page.database, page.project, Paging(limit=_BASELINES_SHOWN)).baselines[::-1]
+    metrics = dict.fromkeys(score.metric for each in reversed(history) for score in each.scores)
+    waiting = counted(sum(each.status == "open" for each in listing.reviews), "review")
+    answer = f"The baseline is {history[-1].system}." if history else "No review has set a baseline yet."
+    return ReviewsContext(
+        headline=Headline(answer, f"Waiting for a decision: {waiting}.") if listing.total or history else None,
+        twin=api_url(page.project, "reviews", **paging.model_dump(exclude_defaults=True)),
+        reviews=listing,
+        paging=paging,
+        charts=[baseline_history(history, metric) for metric in metrics],
+    )
+
+
+@router.get(route_of(REVIEW))
+async def review_page(page: PageFrame, review: Id) -> HTMLResponse:
+    return await page.show(lambda: _review_context(page, reviews.get_review(page.database, page.project, review)))
+
+
+def _review_context(page: Frame, review: Review) -> ReviewContext:
+    twin = api_url(page.project, "reviews", str(review.id))
+    context = ReviewContext(twin=twin, review=review, boards=_boards(review), passes=passes(review.decision))
+    return with_verdict(context, VerdictLinks(page.project, review.verdict, review.id))
 
 
 def standalone(project: str, review: Review) -> bytes:
     """The review's page with its styles and scripts inside, and no links."""
-    assets = {
-        name: (resources.STATIC / name).read_text("utf-8")
-        for name in ("theme.css", "components.css", "reviews.css", "charts.js")
-    }
-    context = {"project": {"name": project}, "assets": assets, "plotly": plotly_script(False).decode()}
-    return bytes(render("report.html", _review_view(project, review, linked=False) | context).body)
+    context = ReportContext(
+        review=review,
+        boards=_boards(review),
+        project_name=project,
+        assets={name: (resources.STATIC / name).read_text("utf-8") for name in _REPORT_ASSETS},
+        plotly=plotly_script(compressed=False).decode(),
+    )
+    return bytes(render(with_verdict(context, VerdictLinks(None, review.verdict))).body)
+
+
+def _boards(review: Review) -> list[Sheet]:
+    """The table of scores of each leaderboard, without its table of pairs."""
+    return [leaderboard_tables(board)[0] for board in review.leaderboards]

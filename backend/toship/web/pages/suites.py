@@ -1,74 +1,118 @@
 """Where does a system fail, whatever its average?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from fastapi import APIRouter
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse
 
 from toship.charts import numbers
+from toship.charts.style import Figure
 from toship.charts.suites import failure_rates
-from toship.errors import counted
-from toship.names import joined
-from toship.results.suites import CellResult, SuiteComparison
-from toship.services.analyses.behaviour.suites import plan_failures, plan_suite_comparison, plan_suite_results
-from toship.services.analyses.sources.queries import FailuresQuery, SuiteComparisonQuery
+from toship.errors import NotFound
+from toship.results.suites import CellResult, Failures, SuiteComparison, SuiteInfo, SuiteResults
+from toship.services.analyses.behaviour.suites import (
+    SUITE_COMPARISON,
+    SUITE_RESULTS,
+    FailuresQuery,
+    SuiteComparisonQuery,
+    SuiteQuery,
+    plan_failures,
+    plan_suite_comparison,
+    plan_suite_results,
+)
 from toship.services.paging import Paging
+from toship.services.team.reviews import get_review
 from toship.services.uploads.suites import list_suites
-from toship.web.pages.frame import Headline, Page
-from toship.web.urls import api_url
-
-router = APIRouter()
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import counted, joined
 
 _EXAMPLES = 10
 
 
-@router.get("/projects/{project}/suites")
-async def suites(page: Page) -> HTMLResponse:
-    listed = await run_in_threadpool(list_suites, page.database, page.project, Paging(limit=1000))
-    every = {suite.name: suite for suite in listed.suites}
-    shared: dict[str, Any] = {"suites": every, "suite": None, "system": None}
-    if not every:
-        return await page.show("suites", lambda: shared)
-    usual = max(every, key=lambda name: page.contents.test_sets[name].outputs)
-    name = next(each for each in (page.given("suite"), page.given("test_set"), usual) if each and each in every)
-    found = await page.ask(lambda work: plan_suite_results(work, name))
-    shared |= {"suite": every[name], "found": found, "twin": api_url(page.project, "suites", name, "results", wait=60)}
-    if not found.systems:
-        return await page.show("suites", lambda: shared)
+@dataclass(frozen=True, kw_only=True)
+class SuitesContext(PageContext):
+    template = "suites.html"
 
-    worst = max(found.systems, key=lambda each: sum(test.failures for test in found.systems[each]))
-    system = asked if (asked := page.given("system")) and asked in found.systems else worst
-    baseline = other if (other := page.given("baseline")) in found.systems.keys() - {system} else None
+    suites: Sequence[str] = ()
+    suite: SuiteInfo | None = None
+    review: int | None = None  # set where the page shows what a review saw
+    results: SuiteResults | None = None
+    system: str | None = None
+    baseline: str | None = None
+    compared: SuiteComparison | None = None
+    chart: Figure | None = None
+    # The examples:
+    fixed: bool = False  # whether they are the cases that the system fixes
+    query: FailuresQuery | None = None
+    failures: Failures | None = None
+    link: Callable[..., str] | None = None
+
+
+async def show(page: Frame) -> HTMLResponse:
+    asked = page.query(SuiteQuery)
+    suites = await run_in_threadpool(_suites_to_choose_from, page, asked.review)
+    if not suites:
+        return await page.show(SuitesContext)
+    most_translated = max(suites, key=lambda name: page.contents.test_sets[name].outputs)
+    name = page.choice("suite", list(suites), page.choice("test_set", list(suites), most_translated))
+    results = await page.ask(lambda work: plan_suite_results(work, name, asked))
+    context = SuitesContext(
+        twin=page.twin(SUITE_RESULTS, name, query=asked),
+        suites=list(suites),
+        suite=suites[name],
+        review=asked.review,
+        results=results,
+    )
+    if results.systems:
+        context = await _with_system(context, page, results)
+    return await page.show(lambda: context)
+
+
+def _suites_to_choose_from(page: Frame, review: int | None) -> dict[str, SuiteInfo]:
+    suites = {suite.name: suite for suite in list_suites(page.database, page.project, Paging(limit=1000)).suites}
+    if review is None:
+        return suites
+    if seen := get_review(page.database, page.project, review).verdict.suites:
+        return {each.suite: suites[each.suite] for each in seen}
+    raise NotFound(f"Review {review} rests on no suite.")
+
+
+async def _with_system(context: SuitesContext, page: Frame, results: SuiteResults) -> SuitesContext:
+    """Adds one system's failures, and how they differ from a baseline's if the URL names one."""
+    name, review = results.suite, context.review
+    worst = max(results.systems, key=lambda each: sum(test.failures for test in results.systems[each]))
+    system, baseline = page.choice("system", list(results.systems), worst), page.given("baseline")
     compared = None
-    if baseline:
-        both = SuiteComparisonQuery(baseline=baseline, candidate=system)
-        compared = await page.ask(lambda work: plan_suite_comparison(work, name, both))
-        shared["twin"] = page.twin("suites", name, "comparison", query=both)
+    if baseline and baseline != system and baseline in results.systems:
+        pair = SuiteComparisonQuery(baseline=baseline, candidate=system, review=review)
+        compared = await page.ask(lambda work: plan_suite_comparison(work, name, pair))
+        context = replace(context, twin=page.twin(SUITE_COMPARISON, name, query=pair))
+    else:
+        baseline = None
+
     fixed = bool(baseline and page.given("fixed"))
     failing, passing = (baseline, system) if fixed else (system, baseline)
     query = page.query(FailuresQuery, system=failing, passed_by=passing, limit=_EXAMPLES)
-    failures = await page.ask(lambda work: plan_failures(work, name, query))
+    cells = results.cells[system]
 
     def link(**narrowed: Any) -> str:
-        return page.url("suites", suite=name, system=system, baseline=baseline, **narrowed) + "#examples"
+        return page.url("suites", suite=name, system=system, baseline=baseline, review=review, **narrowed) + "#examples"
 
-    def context() -> dict[str, Any]:
-        cells = found.cells[system]
-        return shared | {
-            "headline": _change(compared) if compared else _failures(system, cells),
-            "system": system,
-            "baseline": baseline,
-            "compared": compared,
-            "fixed": fixed,
-            "query": query,
-            "failures": failures,
-            "link": link,
-            "chart": failure_rates(cells, lambda cell: link(capability=cell.capability, type=cell.type)),
-        }
-
-    return await page.show("suites", context)
+    return replace(
+        context,
+        headline=_change(compared) if compared else _failures(system, cells),
+        system=system,
+        baseline=baseline,
+        compared=compared,
+        chart=failure_rates(cells, lambda cell: link(capability=cell.capability, type=cell.type)),
+        fixed=fixed,
+        query=query,
+        failures=await page.ask(lambda work: plan_failures(work, name, query)),
+        link=link,
+    )
 
 
 def _failures(system: str, cells: Sequence[CellResult]) -> Headline:
@@ -83,11 +127,15 @@ def _failures(system: str, cells: Sequence[CellResult]) -> Headline:
     )
 
 
-def _change(found: SuiteComparison) -> Headline:
-    new, fixed = sum(test.newly_failing for test in found.tests), sum(test.fixed for test in found.tests)
+def _change(compared: SuiteComparison) -> Headline:
+    new, fixed = sum(test.newly_failing for test in compared.tests), sum(test.fixed for test in compared.tests)
     detail = f"It newly fails {counted(new, 'case')}, and fixes {fixed:,}."
-    if capabilities := list(dict.fromkeys(test.capability for test in found.regressions)):
+    if capabilities := list(dict.fromkeys(test.capability for test in compared.regressions)):
         return Headline(
-            f"{found.candidate} fails more tests of {joined(capabilities)} than {found.baseline}.", detail, "worse"
+            f"{compared.candidate} fails more tests of {joined(capabilities)} than {compared.baseline}.",
+            detail,
+            "worse",
         )
-    return Headline(f"On no test does {found.candidate} fail significantly more often than {found.baseline}.", detail)
+    return Headline(
+        f"On no test does {compared.candidate} fail significantly more often than {compared.baseline}.", detail
+    )

@@ -1,67 +1,78 @@
 """From what difference on do humans confirm a metric?"""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-from fastapi import APIRouter
 from starlette.responses import HTMLResponse
 
 from toship.charts import numbers
+from toship.charts.style import Figure
 from toship.charts.thresholds import agreement_curve
-from toship.errors import counted
-from toship.results.policies import Effects
-from toship.results.thresholds import AgreementCurve
+from toship.results.policies import Effects, PolicySignal
+from toship.results.thresholds import AgreementCurve, Thresholds
 from toship.services.analyses.meta.accuracy import plan_accuracy
-from toship.services.analyses.meta.thresholds import plan_thresholds
-from toship.services.analyses.sources.queries import AccuracyQuery
+from toship.services.analyses.meta.queries import AccuracyQuery
+from toship.services.analyses.meta.thresholds import THRESHOLDS, plan_thresholds
 from toship.storage.policies import find_policy
-from toship.web.pages.cache import cached
-from toship.web.pages.frame import Headline, Page
-from toship.web.pages.pools import pair_link, pool_context, shown_metric
-
-router = APIRouter()
+from toship.web.pages.contexts import Headline
+from toship.web.pages.frame import Frame
+from toship.web.pages.pools import PoolContext, pair_link, pool_choices
+from toship.wording import counted
 
 _USUAL_LEVEL = 0.8
 
 
-@router.get("/projects/{project}/thresholds")
-@cached
-async def thresholds(page: Page) -> HTMLResponse:
+@dataclass(frozen=True, kw_only=True)
+class ThresholdsContext(PoolContext):
+    template = "thresholds.html"
+
+    thresholds: Thresholds
+    signals: Mapping[str, PolicySignal]  # of the policy, by metric
+    adoptable: Mapping[str, Mapping[float, Effects]]  # by metric, then by level of agreement
+    chart: Figure | None = None
+
+
+async def show(page: Frame) -> HTMLResponse:
     query = page.query(AccuracyQuery)
-    found, policy = await page.ask(lambda work: (plan_thresholds(work, query), find_policy(work.session, work.project)))
+    thresholds, policy = await page.ask(
+        lambda work: (plan_thresholds(work, query), find_policy(work.session, work.project))
+    )
     signals = {signal.metric: signal for signal in policy.signals}
+    adoptable = {name: _adoptable(name, curve) for name, curve in thresholds.curves.items()}
+    context = ThresholdsContext(
+        twin=page.twin(THRESHOLDS, query=query),
+        pool=pool_choices(page, query, thresholds),
+        thresholds=thresholds,
+        signals=signals,
+        adoptable=adoptable,
+    )
     # The policy's metrics lead, as theirs are the thresholds that decide anything.
-    order = sorted(found.curves, key=lambda name: (not _adoptable(name, found.curves[name]), name not in signals))
-    shared = pool_context(page, "thresholds", query, found)
+    order = sorted(thresholds.curves, key=lambda name: (not adoptable[name], name not in signals))
     if not order:
-        return await page.show("thresholds", lambda: shared)
-    metric = shown_metric(page, order)
-    curve = found.curves[metric]
+        return await page.show(lambda: context)
+
+    metric = page.choice("metric", order)
+    curve, labels = thresholds.curves[metric], {each.name: each.label for each in thresholds.metrics}
     alone = query.model_copy(update={"metrics": [metric]})
     table = await page.ask(lambda work: plan_accuracy(work, alone)) if curve.points else None
 
-    def context() -> dict[str, Any]:
-        labels = {each.name: each.label for each in found.metrics}
-        link = pair_link(page, metric)
-        return shared | {
-            "headline": _headline(curve, labels[metric]),
-            "labels": labels,
-            "order": order,
-            "metric": metric,
-            "signals": signals,
-            "adoptable": {name: _adoptable(name, own) for name, own in found.curves.items()},
-            "chart": table and agreement_curve(curve, table.system_pairs, metric, labels[metric], link),
-        }
+    def with_curve() -> ThresholdsContext:
+        label, link = labels[metric], pair_link(page, metric)
+        chart = agreement_curve(curve, table.system_pairs, metric, label, link) if table else None
+        return replace(
+            context, headline=_headline(curve, label), metric=metric, order=order, labels=labels, chart=chart
+        )
 
-    return await page.show("thresholds", context)
+    return await page.show(with_curve)
 
 
 def _adoptable(metric: str, curve: AgreementCurve) -> dict[float, Effects]:
-    """By level, as printed. A difference is clear from the next level's threshold, or else from twice its own."""
-    found = [(each.level, float(f"{each.delta:.3g}")) for each in curve.thresholds if each.delta]
-    following = [*(delta for _, delta in found[1:]), None]
+    """The thresholds as printed, by level. A difference is clear from the next level's, or else from twice its own."""
+    rounded = [(each.level, float(f"{each.delta:.3g}")) for each in curve.thresholds if each.delta]
+    following = [*(delta for _, delta in rounded[1:]), None]
     return {
         level: Effects(metric=metric, min_effect=delta, clear_effect=clear or 2 * delta)
-        for (level, delta), clear in zip(found, following, strict=False)
+        for (level, delta), clear in zip(rounded, following, strict=False)
     }
 
 

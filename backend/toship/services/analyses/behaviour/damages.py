@@ -3,18 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from toship.arrays import Floats, Progress
-from toship.behaviour.damages import DAMAGES, Damaged, damage
-from toship.errors import InvalidInput, NotFound, quoted
+from toship.behaviour.damages import DAMAGE_KINDS, Damaged, damage
+from toship.errors import InvalidInput, NotFound
+from toship.exports.damages import damages_tables
 from toship.metrics import METRICS
 from toship.metrics.base import Corpus
-from toship.notices import distinct
 from toship.results.damages import DamageResult, Damages, MetricDamages, Miss
+from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.ranking import fetch_rankings
-from toship.services.analyses.sources.evidence import Evidence, gather
-from toship.services.analyses.sources.metric_scores import chosen_metrics, find_source, start
-from toship.services.analyses.sources.queries import DamagesQuery
+from toship.services.analyses.sources.evidence import Evidence, gather_one
+from toship.services.analyses.sources.metric_choice import chosen_metrics
+from toship.services.analyses.sources.metric_sources import MetricSource, find_source, start, warnings_of
+from toship.services.analyses.sources.queries import Names
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.offers import Offers
 from toship.services.engine.scoring import StatisticsSpec
@@ -24,9 +27,15 @@ from toship.stats.behaviour import rate_interval
 from toship.stats.resampling import SEED
 from toship.stats.significance import Procedure
 from toship.storage.tables import Output, System
+from toship.wording import quoted
 
 _MISSES = 5
 _TIE = 1e-4  # on scales of 100, above the rounding of a learned metric
+
+
+class DamagesQuery(BaseModel):
+    metrics: Names = []
+    system: str | None = Field(default=None, description="Damage this output, not a reference or the best output")
 
 
 class DamagesSpec(AnalysisSpec):
@@ -37,7 +46,7 @@ class DamagesSpec(AnalysisSpec):
     def analyse(self, inputs: Inputs, progress: Progress) -> MetricDamages:
         scoring, metric = self.scoring, METRICS[self.scoring.metric]
         good, corpus = inputs.lines(scoring.output), scoring.corpus(inputs)
-        found: dict[str, DamageResult] = {}
+        by_damage: dict[str, DamageResult] = {}
 
         def scores(lines: dict[int, str]) -> Floats:
             if not lines:
@@ -47,14 +56,14 @@ class DamagesSpec(AnalysisSpec):
                 inputs,
                 list(lines.values()),
                 Corpus(source, references),
-                lambda share: progress((len(found) + share) / len(DAMAGES)),
+                lambda share: progress((len(by_damage) + share) / len(DAMAGE_KINDS)),
             )
             return metric.segment_score(statistics)
 
         for name, damaged in damage(good, corpus.source, scoring.setup.target_lang).items():
             before, after = scores({row: good[row] for row in damaged.lines}), scores(damaged.lines)
-            found[name] = _result(damaged, good, before, after, metric.higher_is_better)
-        return MetricDamages(damages=found)
+            by_damage[name] = _result(damaged, good, before, after, metric.higher_is_better)
+        return MetricDamages(damages=by_damage)
 
     def suits_a_worker(self, offers: Offers) -> bool:
         return self.scoring.suits_a_worker(offers)
@@ -86,7 +95,7 @@ def _result(damaged: Damaged, good: list[str], before: Floats, after: Floats, hi
 
 
 def _good_translation(work: Work, evidence: Evidence, system: str | None) -> tuple[Output, list[str]] | None:
-    """With the references to score it against. None while the best system is not yet known."""
+    """The translation to damage, and the references to score it against. None until the best system is known."""
     version, outputs = evidence.version, {each.system.name: each for each in evidence.outputs}
     references = list(version.references)
     if system is None and len(references) > 1:
@@ -101,43 +110,60 @@ def _good_translation(work: Work, evidence: Evidence, system: str | None) -> tup
         raise NotFound(f"There is no translation to damage: {quoted(evidence.name)} lacks {whose}.")
     if system is None and len(outputs) > 1:
         source = find_source(evidence, "chrf" if references else "comet-qe")
-        (ranked,) = fetch_rankings(work, [(evidence, source)], Procedure())
-        if source.info.state == "pending":
+        (ranked,) = fetch_rankings(work, [(evidence.name, source)], Procedure())
+        if ranked.source.info.state == "pending":
             return None
-        if ranked is None:
-            raise InvalidInput(f"The best system is not known, so name a `system`. {source.info.reason}")
-        system = ranked.systems[0].name
+        if ranked.ranking is None:
+            raise InvalidInput(f"The best system is not known, so name a `system`. {ranked.source.info.reason}")
+        system = ranked.ranking.systems[0].name
     return outputs[system or next(iter(outputs))], references
 
 
+def _damaging(source: MetricSource, subject: str) -> MetricSource:
+    """Turns the source's task of scoring the good translation into one of scoring its damaged copies."""
+    if source.info.name not in METRICS:
+        return source.unavailable("It is computed elsewhere, so it cannot score damaged text here.")
+    label = f"Damaging {subject} for {source.info.label}"
+    tasks = [
+        Task(DamagesSpec(scoring=task.spec), label, task.queue) if isinstance(task.spec, StatisticsSpec) else task
+        for task in source.tasks
+    ]
+    return replace(source, tasks=tasks)
+
+
 def plan_damages(work: Work, test_set: str, query: DamagesQuery) -> Damages | None:
-    (evidence,) = gather(work.session, work.project, [test_set])
+    evidence = gather_one(work, test_set)
     usual = [metric for metric in chosen_metrics([evidence], ()) if metric in METRICS]
-    metrics = chosen_metrics([evidence], query.metrics or usual + ["ter"] * bool(evidence.version.references))
+    if evidence.version.references:
+        usual.append("ter")
+    metrics = chosen_metrics([evidence], query.metrics or usual)
     if (chosen := _good_translation(work, evidence, query.system)) is None:
         return None
     good, references = chosen
-    sources = [find_source(replace(evidence, outputs=[good]), metric, references=references) for metric in metrics]
-    for source in sources:
-        if source.info.name not in METRICS:
-            source.set_state("unavailable", "It is computed elsewhere, so it cannot score damaged text here.")
-        label = f"Damaging {good.system.name} on {test_set} for {source.info.label}"
-        source.tasks = [
-            Task(DamagesSpec(scoring=task.spec), label, task.queue) if isinstance(task.spec, StatisticsSpec) else task
-            for task in source.tasks
-        ]
-    tasks = {source.info.name: source.tasks for source in sources}
-    start(work, sources)
-    ready = [source.info.name for source in sources if source.ready]
-    outcomes = work.fetch([task for metric in ready for task in tasks[metric]])
+    planned = [find_source(replace(evidence, outputs=[good]), metric, references=references) for metric in metrics]
+    sources = start(work, [_damaging(source, f"{good.system.name} on {test_set}") for source in planned])
+    ready = [source for source in sources if source.ready]
+    outcomes = work.fetch([task for source in ready for task in source.tasks])
     return Damages(
         test_set=test_set,
         good=good.system.name,
         references=references,
         metrics={
-            m: MetricDamages.model_validate_json(own.data).damages for m, own in zip(ready, outcomes, strict=True)
+            source.info.name: MetricDamages.model_validate_json(outcome.data).damages
+            for source, outcome in zip(ready, outcomes, strict=True)
         },
         states=[source.info for source in sources],
         seed=SEED,
-        warnings=distinct(warning for source in sources for warning in source.warnings),
+        warnings=warnings_of(sources),
     )
+
+
+DAMAGES = Analysis(
+    description="How often each metric scores a damaged translation lower than the good one.",
+    path="/test-sets/{test_set}/damages",
+    query=DamagesQuery,
+    plan=plan_damages,
+    result=Damages,
+    tables=damages_tables,
+    page=Place("/damages", "Metrics", "Blind spots"),
+)

@@ -2,24 +2,31 @@
 
 from collections import defaultdict
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from toship.arrays import Progress
 from toship.behaviour.vocabulary import overlap, stop_words, vocabulary
-from toship.errors import NotFound, listed
+from toship.errors import NotFound
+from toship.exports.overlap import overlap_tables
 from toship.languages import language
 from toship.notices import notice
 from toship.results.overlap import Overlap, OverlapTable, OverlapText
-from toship.services.analyses.sources.queries import OverlapQuery
+from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.sources.selection import LineSelection
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
 from toship.services.engine.work import Task, Work
 from toship.services.uploads.traffic import samples_of
 from toship.storage import catalogue
+from toship.warning_codes import WarningCode
+from toship.wording import listed
 
 _UNCOVERED = 30
 _MOST_TEXTS = 60
+
+
+class OverlapQuery(BaseModel):
+    lang: str | None = Field(default=None, description="By default that of the first traffic sample or test set")
 
 
 class _Text(BaseModel):
@@ -60,7 +67,7 @@ class OverlapSpec(AnalysisSpec):
 
 
 def plan_overlap(work: Work, query: OverlapQuery) -> Overlap | None:
-    """Of the sources in one language. Test sets that share a source stand once."""
+    """Compares the sources and traffic of one language. A source that several test sets share is shown once."""
     suites, samples = catalogue.suites(work.session, work.project), samples_of(work.session, work.project)
     versions = [
         each for each in catalogue.test_sets(work.session, work.project) if each.segments and each.name not in suites
@@ -87,10 +94,12 @@ def plan_overlap(work: Work, query: OverlapQuery) -> Overlap | None:
     warnings = []
     if len(texts) > _MOST_TEXTS:
         texts = [text for text in texts if text.segments.domain is None]
-        warnings.append(notice("domains-left-out", "There are so many texts that test sets are not split by domain."))
+        warnings.append(
+            notice(WarningCode.DOMAINS_LEFT_OUT, "There are so many texts that test sets are not split by domain.")
+        )
     if not stop_words(lang):
         message = f"No stop words are known for {language(lang).name}, which raises every overlap."
-        warnings.append(notice("no-stop-words", message))
+        warnings.append(notice(WarningCode.NO_STOP_WORDS, message))
     tag = next(tag for tag in tags if language(tag).code == lang)
     (outcome,) = work.fetch([Task(OverlapSpec(lang=tag, texts=texts), "Vocabulary overlap")])
     if not outcome.ready_or_refuse():
@@ -98,3 +107,14 @@ def plan_overlap(work: Work, query: OverlapQuery) -> Overlap | None:
     return Overlap(
         **dict(OverlapTable.model_validate_json(outcome.data)), lang=lang, languages=languages, warnings=warnings
     )
+
+
+OVERLAP = Analysis(
+    description="The vocabulary that test sets, their domains and samples of traffic share.",
+    path="/overlap",
+    query=OverlapQuery,
+    plan=plan_overlap,
+    result=Overlap,
+    tables=overlap_tables,
+    page=Place("/overlap", "Behaviour", "Traffic"),
+)

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from toship.arrays import Progress
+from toship.exports.accuracy import accuracy_tables
 from toship.results.accuracy import Accuracy, AccuracyColumn, AccuracyTable, MetricAccuracy
 from toship.results.pools import JudgedPair
-from toship.services.analyses.meta.pools import PooledTestSet, find_candidates, plan_pool
+from toship.services.analyses.declaration import Analysis, Place
+from toship.services.analyses.meta.candidates import find_candidates
+from toship.services.analyses.meta.pooled_test_set import PooledTestSet
+from toship.services.analyses.meta.pools import plan_pool
+from toship.services.analyses.meta.queries import AccuracyQuery
 from toship.services.analyses.meta.recommendation import recommend
 from toship.services.analyses.sources.evidence import gather
-from toship.services.analyses.sources.queries import AccuracyQuery
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
 from toship.services.engine.work import Task, Work
@@ -34,11 +38,11 @@ def accuracy_columns(table: accuracy.AccuracyColumns, metrics: Sequence[str]) ->
 
 
 class AccuracySpec(AnalysisSpec):
-    """Its result lists the pairs, which other analyses start from."""
+    """Judges the metrics on a pool. The result lists the pairs, which other analyses start from."""
 
     kind = "accuracy"
 
-    campaigns: list[PooledTestSet]
+    test_sets: list[PooledTestSet]
     metrics: list[str]
     resample: Resample | None
     tested: bool = False  # whether the metrics' own differences are tested too
@@ -46,14 +50,14 @@ class AccuracySpec(AnalysisSpec):
 
     def analyse(self, inputs: Inputs, progress: Progress) -> AccuracyTable:
         pairs: list[SystemPair] = []
-        for done, campaign in enumerate(self.campaigns, 1):
-            pairs += campaign.pairs(inputs, tested=self.tested)
-            progress(done / len(self.campaigns))
+        for done, pooled in enumerate(self.test_sets, 1):
+            pairs += pooled.pairs(inputs, tested=self.tested)
+            progress(done / len(self.test_sets))
         return self._tabulate(pairs)
 
     def _tabulate(self, pairs: Sequence[SystemPair]) -> AccuracyTable:
         table = accuracy.accuracy_table(pairs, self.metrics, self.resample, self.seed)
-        directions = {campaign.test_set: campaign.direction for campaign in self.campaigns}
+        directions = {pooled.test_set: pooled.direction for pooled in self.test_sets}
         judged = [JudgedPair(**asdict(pair), direction=directions[pair.test_set]) for pair in pairs]
         columns = accuracy_columns(table, self.metrics)
         return AccuracyTable(columns=columns, resample=table.resample, seed=self.seed, system_pairs=judged)
@@ -62,7 +66,7 @@ class AccuracySpec(AnalysisSpec):
         return Task(self, "Testing each metric's differences" if self.tested else "Pairwise accuracy")
 
     def fetch(self, work: Work) -> AccuracyTable | None:
-        if not self.campaigns:
+        if not self.test_sets:
             return self._tabulate([])
         (outcome,) = work.fetch([self.task()])
         return AccuracyTable.model_validate_json(outcome.data) if outcome.ready_or_refuse() else None
@@ -75,8 +79,19 @@ def stored_table(inputs: Inputs, key: str) -> AccuracyTable:
 def plan_accuracy(work: Work, query: AccuracyQuery) -> Accuracy | None:
     candidates = find_candidates(gather(work.session, work.project, query.test_sets), query)
     pool = plan_pool(work, candidates, named=bool(query.metrics))
-    table = pool and AccuracySpec(campaigns=pool.campaigns, metrics=pool.metrics, resample=query.resample).fetch(work)
+    table = pool and AccuracySpec(test_sets=pool.test_sets, metrics=pool.metrics, resample=query.resample).fetch(work)
     if not pool or not table:
         return None
-    pool.note_unrated(len(table.system_pairs))
-    return Accuracy(**dict(table), **dict(pool.described), recommendation=recommend(table.columns, candidates.labels))
+    described = pool.described_after(len(table.system_pairs))
+    return Accuracy(**dict(table), **dict(described), recommendation=recommend(table.columns, candidates.labels))
+
+
+ACCURACY = Analysis(
+    description="How often each metric orders two systems as humans do.",
+    path="/accuracy",
+    query=AccuracyQuery,
+    plan=plan_accuracy,
+    result=Accuracy,
+    tables=accuracy_tables,
+    page=Place("/accuracy", "Metrics", "Which to trust"),
+)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import permutations
 
 import numpy as np
+from pydantic import Field
 
 from toship.arrays import Progress
+from toship.exports.correlations import correlations_tables
 from toship.notices import distinct
 from toship.results.correlations import (
     Correlations,
@@ -18,6 +20,8 @@ from toship.results.correlations import (
     TopN,
     Window,
 )
+from toship.results.rankings import MetricInfo
+from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.sources.evidence import Evidence, gather
 from toship.services.analyses.sources.human_scores import (
     HumanScores,
@@ -25,12 +29,16 @@ from toship.services.analyses.sources.human_scores import (
     human_scores_or_warning,
     system_means,
 )
-from toship.services.analyses.sources.metric_scores import MetricScores, chosen_metrics, find_source, start
-from toship.services.analyses.sources.queries import CorrelationsQuery, ProjectCorrelationsQuery
+from toship.services.analyses.sources.metric_choice import chosen_metrics
+from toship.services.analyses.sources.metric_scores import MetricScores
+from toship.services.analyses.sources.metric_sources import MetricSource, find_source, start, warnings_of
+from toship.services.analyses.sources.queries import HumanScale, Names
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
-from toship.services.engine.work import Task, Work
+from toship.services.engine.work import Outcome, Task, Work
+from toship.services.paging import Paging
 from toship.stats.correlation import (
+    CUTOFF,
     WINDOWS,
     Correlation,
     correlate,
@@ -41,6 +49,15 @@ from toship.stats.correlation import (
 )
 
 _NOTHING = CorrelationTable(systems=[], metrics={}, reason="No system has both human and metric scores.")
+
+
+class CorrelationsQuery(HumanScale):
+    metrics: Names = Field(default=[])
+    cutoff: float = Field(default=CUTOFF, gt=0, le=1000)
+
+
+class ProjectCorrelationsQuery(CorrelationsQuery, Paging):
+    pass
 
 
 class CorrelationsSpec(AnalysisSpec):
@@ -66,26 +83,28 @@ class CorrelationsSpec(AnalysisSpec):
             for index, name in enumerate(names)
         ]
         metrics = {scores.metric: _correlate(points, scores, self.cutoff) for scores in self.metrics}
-        contests = [_contest(points, both, self.cutoff) for both in permutations(self.metrics, 2)]
+        contests = [_contest(points, first, second, self.cutoff) for first, second in permutations(self.metrics, 2)]
         return CorrelationTable(systems=points, metrics=metrics, williams=contests, reason=outliers.reason)
 
 
-def _contest(points: Sequence[RatedPoint], both: Sequence[MetricScores], cutoff: float) -> MetricContest:
-    shared = [point for point in points if all(scores.metric in point.scores for scores in both)]
+def _contest(points: Sequence[RatedPoint], first: MetricScores, second: MetricScores, cutoff: float) -> MetricContest:
+    shared = [point for point in points if first.metric in point.scores and second.metric in point.scores]
     human = np.array([point.human for point in shared])
-    first, second = (scores.sign * np.array([point.scores[scores.metric] for point in shared]) for scores in both)
+    by_first, by_second = (
+        each.sign * np.array([point.scores[each.metric] for point in shared]) for each in (first, second)
+    )
     kept = ~find_outliers(human, cutoff).flagged
     return MetricContest(
-        first=both[0].metric,
-        second=both[1].metric,
+        first=first.metric,
+        second=second.metric,
         systems=len(shared),
-        all_systems=williams_test(human, first, second),
-        without_outliers=williams_test(human[kept], first[kept], second[kept]),
+        all_systems=williams_test(human, by_first, by_second),
+        without_outliers=williams_test(human[kept], by_first[kept], by_second[kept]),
     )
 
 
 def _correlate(points: Sequence[RatedPoint], scores: MetricScores, cutoff: float) -> MetricCorrelation:
-    """Over the metric's own systems, so that its figures do not depend on which others are asked for."""
+    """Correlates over the systems that this metric scored, so its figures do not depend on other metrics."""
     covered = [point for point in points if scores.metric in point.scores]
     human = np.array([point.human for point in covered])
     metric = np.array([point.scores[scores.metric] for point in covered])
@@ -113,8 +132,12 @@ def _correlate(points: Sequence[RatedPoint], scores: MetricScores, cutoff: float
     )
 
 
-def _fit(found: Correlation) -> Fit | None:
-    return None if found.slope is None or found.intercept is None else Fit(slope=found.slope, intercept=found.intercept)
+def _fit(correlation: Correlation) -> Fit | None:
+    return (
+        None
+        if correlation.slope is None or correlation.intercept is None
+        else Fit(slope=correlation.slope, intercept=correlation.intercept)
+    )
 
 
 def plan_correlations(work: Work, test_set: str, query: CorrelationsQuery) -> Correlations:
@@ -126,45 +149,72 @@ def plan_correlations(work: Work, test_set: str, query: CorrelationsQuery) -> Co
 def plan_project_correlations(work: Work, query: ProjectCorrelationsQuery) -> ProjectCorrelations:
     every = gather(work.session, work.project)
     rated = [evidence for evidence in every if evidence.judgements]
-    found = _plan(work, query.of(rated), chosen_metrics(every, query.metrics), query)
-    return ProjectCorrelations(total=len(rated), test_sets=found)
+    test_sets = _plan(work, query.of(rated), chosen_metrics(every, query.metrics), query)
+    return ProjectCorrelations(total=len(rated), test_sets=test_sets)
 
 
 def _plan(
     work: Work, test_sets: Sequence[Evidence], metrics: Sequence[str], query: CorrelationsQuery
 ) -> list[Correlations]:
-    humans = [human_scores_or_warning(evidence, query) for evidence in test_sets]
-    sources = [
-        [find_source(evidence, metric, systems=human.rows if human else ()) for metric in metrics]
-        for evidence, (human, _) in zip(test_sets, humans, strict=True)
+    """Asks for the work of all the test sets together, so that the queries do not grow with their number."""
+    humans = {evidence.name: human_scores_or_warning(evidence, query) for evidence in test_sets}
+    planned = [
+        find_source(evidence, metric, systems=human.rows if human else ())
+        for evidence, (human, _) in zip(test_sets, humans.values(), strict=True)
+        for metric in metrics
     ]
-    start(work, [source for own in sources for source in own])
+    started = iter(start(work, planned))
+    sources = {name: [next(started) for _ in metrics] for name in humans}
+
     tasks = {}
-    for evidence, (human, _), own in zip(test_sets, humans, sources, strict=True):
-        if human and (usable := [source.scores for source in own if source.ready and source.scores.systems]):
+    for name, (human, _) in humans.items():
+        if human and (usable := [source.scores for source in sources[name] if source.ready and source.scores.systems]):
             spec = CorrelationsSpec(human=human, metrics=usable, cutoff=query.cutoff)
-            tasks[evidence.name] = Task(spec, f"Correlations on {evidence.name}")
+            tasks[name] = Task(spec, f"Correlations on {name}")
     outcomes = dict(zip(tasks, work.fetch(list(tasks.values())), strict=True))
 
-    found = []
-    for evidence, (human, warnings), own in zip(test_sets, humans, sources, strict=True):
-        outcome, table = outcomes.get(evidence.name), _NOTHING
-        if outcome and outcome.state == "ready":
-            table = CorrelationTable.model_validate_json(outcome.data)
-        for source in own:
-            if outcome and source.ready and source.scores.systems:
-                source.set_state(outcome.state, outcome.reason)
-            elif source.ready:
-                source.set_state("unavailable", _NOTHING.reason)
-        found.append(
+    answers = []
+    for name, (human, warnings) in humans.items():
+        outcome = outcomes.get(name)
+        table = CorrelationTable.model_validate_json(outcome.data) if outcome and outcome.state == "ready" else _NOTHING
+        answers.append(
             Correlations(
                 **dict(table),
-                test_set=evidence.name,
+                test_set=name,
                 protocol=human.protocol if human else None,
                 basis=human.basis if human else None,
                 cutoff=query.cutoff,
-                states=[source.info for source in own],
-                warnings=distinct([*warnings, *(warning for source in own for warning in source.warnings)]),
+                states=[_state_after(source, outcome) for source in sources[name]],
+                warnings=distinct([*warnings, *warnings_of(sources[name])]),
             )
         )
-    return found
+    return answers
+
+
+def _state_after(source: MetricSource, correlations: Outcome | None) -> MetricInfo:
+    if not source.ready:
+        return source.info
+    if correlations and source.scores.systems:
+        return source.in_state(correlations.state, correlations.reason).info
+    return source.unavailable(_NOTHING.reason).info
+
+
+CORRELATIONS = Analysis(
+    description="Outlier systems, and each metric's correlation with humans with and without them.",
+    path="/test-sets/{test_set}/correlations",
+    query=CorrelationsQuery,
+    plan=plan_correlations,
+    result=Correlations,
+    tables=correlations_tables,
+    page=Place("/outliers", "Metrics", "Outliers"),
+)
+
+
+PROJECT_CORRELATIONS = Analysis(
+    description="The correlations of each test set that has human scores.",
+    path="/correlations",
+    query=ProjectCorrelationsQuery,
+    plan=plan_project_correlations,
+    result=ProjectCorrelations,
+    tables=correlations_tables,
+)

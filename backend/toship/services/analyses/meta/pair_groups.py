@@ -2,10 +2,10 @@
 
 from toship.languages import language
 from toship.results.pools import Direction
-from toship.services.analyses.sources.queries import Scenario
+from toship.services.analyses.meta.queries import Scenario
 from toship.storage.tables import TestSetVersion
 
-SCENARIOS: dict[Scenario, str] = {
+SCENARIO_TITLES: dict[Scenario, str] = {
     "into-english": "Into English",
     "from-english": "From English",
     "non-english": "Without English",

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from toship.charts import numbers
-from toship.errors import counted
-from toship.names import joined
 from toship.results.accuracy import AccuracyColumn, Recommendation
 from toship.stats.resampling import FEWEST_FOR_A_GOOD_INTERVAL
+from toship.wording import counted, joined
 
 COLUMN_TITLES = {
     "all": "All pairs",
@@ -28,18 +27,18 @@ def recommend(
     name = next((each for each in (column or "p05", "p05", "all") if each in columns and columns[each].pairs), None)
     if name is None:
         return None
-    found = columns[name]
-    best, *others = order = best_first(found)
-    label, first = labels[best], found.metrics[best]
+    chosen = columns[name]
+    best, *others = order = best_first(chosen)
+    label, first = labels[best], chosen.metrics[best]
     which = "" if name == "all" else f" that humans tell apart ({COLUMN_TITLES[name]})"
-    record = f"{numbers.percent(first.accuracy)} of the {counted(found.pairs, 'system pair')}{which}"
-    top = [each for each in order if found.metrics[each].top_cluster]
+    record = f"{numbers.percent(first.accuracy)} of the {counted(chosen.pairs, 'system pair')}{which}"
+    top = [each for each in order if chosen.metrics[each].top_cluster]
     agreeing = f"{label} agrees with humans on {record}."
 
     def said(metrics: list[str], answer: str, detail: str) -> Recommendation:
         return Recommendation(metrics=metrics, column=name, answer=answer, detail=detail)
 
-    if found.pairs < FEWEST_FOR_A_GOOD_INTERVAL:
+    if chosen.pairs < FEWEST_FOR_A_GOOD_INTERVAL:
         return said([], "There are too few system pairs to judge a metric by.", agreeing)
     if first.ci and first.ci[0] <= 0.5 and len(top) < max(2, len(order)):
         return said([], "These data do not show any metric to beat a coin toss.", agreeing)

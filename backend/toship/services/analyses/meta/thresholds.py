@@ -7,14 +7,15 @@ from dataclasses import asdict
 import numpy as np
 
 from toship.arrays import Progress
+from toship.exports.thresholds import thresholds_tables
 from toship.metrics import LEARNED_METRICS
 from toship.results.thresholds import AgreementCurve, AgreementCurves, Thresholds
-from toship.results.verdict import Agreement, Signal
+from toship.results.verdict import Agreement
+from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.meta.accuracy import AccuracySpec, stored_table
-from toship.services.analyses.meta.pools import Candidates, find_candidates
+from toship.services.analyses.meta.candidates import Candidates, find_candidates
+from toship.services.analyses.meta.queries import AccuracyQuery
 from toship.services.analyses.sources.evidence import Evidence, gather
-from toship.services.analyses.sources.metric_scores import start
-from toship.services.analyses.sources.queries import AccuracyQuery
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
 from toship.services.engine.work import Outcome, Task, Work
@@ -43,7 +44,6 @@ def _fetch_curves(
     work: Work, candidates: Candidates, metrics: Sequence[str], resample: Resample | None
 ) -> tuple[dict[str, AgreementCurve], dict[str, Outcome]]:
     """Each metric is judged on all the pairs that it covers, so its curve does not depend on the others."""
-    start(work, [each.sources[metric] for each in candidates.rated for metric in metrics])
     alike = defaultdict(list)
     for metric in metrics:
         if candidates.info(metric, chosen=True).state == "ready":
@@ -51,7 +51,7 @@ def _fetch_curves(
     curves: dict[str, AgreementCurve] = {}
     outcomes: dict[str, Outcome] = {}
     for group in alike.values():
-        first = AccuracySpec(campaigns=candidates.campaigns(group), metrics=group, resample=resample).task()
+        first = AccuracySpec(test_sets=candidates.pooled_test_sets(group), metrics=group, resample=resample).task()
         (outcome,) = work.require([first])
         if outcome.state == "ready":
             spec = CurvesSpec(pairs=first.key, metrics=group, resample=resample)
@@ -64,17 +64,18 @@ def _fetch_curves(
 
 def plan_thresholds(work: Work, query: AccuracyQuery) -> Thresholds:
     candidates = find_candidates(gather(work.session, work.project, query.test_sets), query)
+    candidates = candidates.started(work, candidates.asked)
     curves, outcomes = _fetch_curves(work, candidates, candidates.asked, query.resample)
     infos = [candidates.info(metric, chosen=metric in candidates.asked) for metric in candidates.labels]
-    for info in infos:
+    for index, info in enumerate(infos):
         if outcome := outcomes.get(info.name):
-            info.state, info.reason = outcome.state, outcome.reason
+            infos[index] = info.model_copy(update={"state": outcome.state, "reason": outcome.reason})
     scales = sorted({each.human.label for each in candidates.rated})
     return Thresholds(curves=curves, metrics=infos, human_scales=scales, warnings=candidates.warnings_on(list(curves)))
 
 
 def curves_for_verdict(work: Work, every: Sequence[Evidence], metrics: Sequence[str]) -> dict[str, AgreementCurve]:
-    """An aside to the verdict, so it sets no GPU to work, and a curve that fails is only left out."""
+    """The curves that stand beside a verdict. They start no learned metric, and one that fails is only left out."""
     if not metrics or not any(evidence.judgements for evidence in every):
         return {}
     candidates = find_candidates(every, AccuracyQuery(metrics=list(metrics)))
@@ -84,14 +85,26 @@ def curves_for_verdict(work: Work, every: Sequence[Evidence], metrics: Sequence[
         return metric not in LEARNED_METRICS or work.has(tasks)
 
     enough = [metric for metric in metrics if candidates.coverage(metric) >= FEWEST_PAIRS and is_at_hand(metric)]
-    return _fetch_curves(work, candidates, enough, None)[0]
+    curves, _ = _fetch_curves(work, candidates.started(work, enough), enough, None)
+    return curves
 
 
-def agreement_on(signal: Signal, curve: AgreementCurve | None) -> Agreement | None:
-    """Past the largest difference that was rated, the estimate stays what it was there."""
-    if curve is None or not curve.points or not signal.delta:
+def agreement_at(delta: float, curve: AgreementCurve | None) -> Agreement | None:
+    """How often humans confirm a difference of this size. Past the largest one that was rated, it rises no further."""
+    if curve is None or not curve.points or not delta:
         return None
     deltas = [point.delta for point in curve.points]
     columns = zip(*((point.agreement, *point.ci) for point in curve.points), strict=True)
-    share, low, high = (float(np.interp(abs(signal.delta), deltas, column)) for column in columns)
+    share, low, high = (float(np.interp(abs(delta), deltas, column)) for column in columns)
     return Agreement(share=share, ci=(low, high), pairs=curve.pairs)
+
+
+THRESHOLDS = Analysis(
+    description="The differences that humans confirm 70, 80 and 90% of the time.",
+    path="/thresholds",
+    query=AccuracyQuery,
+    plan=plan_thresholds,
+    result=Thresholds,
+    tables=thresholds_tables,
+    page=Place("/thresholds", "Metrics", "From what difference"),
+)

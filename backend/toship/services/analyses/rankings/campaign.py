@@ -7,12 +7,14 @@ from statistics import fmean
 import numpy as np
 
 from toship.arrays import Floats, Ints, Progress
+from toship.exports.campaign import campaign_tables
 from toship.formats.records import Row
 from toship.results.campaign import Annotation, Annotator, Campaign, ControlItems, ErrorCount, RaterAgreement
-from toship.services.analyses.rankings.human import plan_human
-from toship.services.analyses.sources.evidence import gather
+from toship.services.analyses.declaration import Analysis, Place
+from toship.services.analyses.rankings.human import HumanQuery, plan_human
+from toship.services.analyses.sources.evidence import gather_one
 from toship.services.analyses.sources.human_scores import find_human_scores
-from toship.services.analyses.sources.queries import HumanQuery, HumanScale
+from toship.services.analyses.sources.queries import HumanScale
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
 from toship.services.engine.work import Task, Work
@@ -21,7 +23,7 @@ from toship.stats import annotators as measures
 from toship.stats.human import standardise
 
 
-class _Counted(Annotation):
+class _CountedAnnotation(Annotation):
     segments: int = 0
 
 
@@ -30,7 +32,7 @@ class CampaignSpec(AnalysisSpec):
 
     rows: dict[str, str]  # hashes, by system
 
-    def analyse(self, inputs: Inputs, progress: Progress) -> _Counted:
+    def analyse(self, inputs: Inputs, progress: Progress) -> _CountedAnnotation:
         tables = zip(self.rows, inputs.columns(self.rows.values()), strict=True)
         rows = [row for system, columns in tables for row in decode_rows(system, columns)]
         scale = "raw" if all(row.score is not None for row in rows) else "z"
@@ -41,7 +43,7 @@ class CampaignSpec(AnalysisSpec):
         by_kind = defaultdict(list)
         for row in rows:
             by_kind[row.control or "ordinary"].append(row.score or 0.0)
-        return _Counted(
+        return _CountedAnnotation(
             scale=scale,
             segments=len({row.segment for row in counting} - {""}),
             annotators=_annotators(rows, cells),
@@ -66,7 +68,7 @@ def _cells(rows: Sequence[Row]) -> _Cells:
 
 
 def _arrays(cells: _Cells) -> tuple[Floats, Ints, Ints, list[str]]:
-    """Scores, their items, their annotators, and those annotators' names."""
+    """Gives the scores, the number of each score's item and of its annotator, and the annotators' names."""
     items: dict[tuple[str, str], int] = {}
     names: dict[str, int] = {}
     numbers = [(items.setdefault(key[1:], len(items)), names.setdefault(key[0], len(names))) for key in cells]
@@ -97,14 +99,14 @@ def _annotators(rows: Sequence[Row], cells: _Cells) -> list[Annotator]:
     by_name = defaultdict(list)
     for row in rows:
         by_name[row.annotator].append(row)
-    found = []
+    annotators = []
     places = np.split(np.argsort(people, kind="stable"), np.cumsum(np.bincount(people))[:-1])
     for name, mine in zip(names, places, strict=False):
         ordinary = np.array([row.score for row in by_name[name] if not row.control])
         damaged = [row for row in by_name[name] if row.control == "damaged"]
         low = np.array([row.score for row in damaged], dtype=np.float64)
         originals = np.array([cells.get((name, row.system, row.segment), np.nan) for row in damaged])
-        found.append(
+        annotators.append(
             Annotator(
                 name=name,
                 judgements=len(ordinary),
@@ -117,7 +119,7 @@ def _annotators(rows: Sequence[Row], cells: _Cells) -> list[Annotator]:
                 control_p_value=measures.control_p_value(low, originals, ordinary),
             )
         )
-    return sorted(found, key=lambda each: (not each.is_doubtful, -each.judgements, each.name))
+    return sorted(annotators, key=lambda each: (not each.is_doubtful, -each.judgements, each.name))
 
 
 def _errors(rows: Sequence[Row]) -> list[ErrorCount]:
@@ -130,17 +132,34 @@ def _errors(rows: Sequence[Row]) -> list[ErrorCount]:
 
 
 def plan_campaign(work: Work, test_set: str, scale: HumanScale) -> Campaign | None:
-    (evidence,) = gather(work.session, work.project, [test_set])
+    evidence = gather_one(work, test_set)
     scores, _ = find_human_scores(evidence, scale)
     ranking = plan_human(work, test_set, HumanQuery(protocol=scale.protocol, basis=scale.basis))
-    found, ids = _Counted(), None
+    annotation, segments, ids = _CountedAnnotation(), 0, None
     if scores:
         (outcome,) = work.fetch([Task(CampaignSpec(rows=scores.rows), f"Describing the annotators of {test_set}")])
         if not outcome.ready_or_refuse():
             return None
-        found = _Counted.model_validate_json(outcome.data)
-        found.segments = scores.segments.count or found.segments
+        annotation = _CountedAnnotation.model_validate_json(outcome.data)
+        segments = scores.segments.count or annotation.segments
         ids = next(each.segment_ids for each in evidence.judgements if each.protocol == scores.protocol)
     if ranking is None:
         return None
-    return Campaign(**dict(found), test_set=test_set, segment_ids=ids, ranking=ranking, warnings=ranking.warnings)
+    return Campaign(
+        **dict(annotation) | {"segments": segments},
+        test_set=test_set,
+        segment_ids=ids,
+        ranking=ranking,
+        warnings=ranking.warnings,
+    )
+
+
+CAMPAIGN = Analysis(
+    description="Annotators, their agreement, quality control and marked errors.",
+    path="/test-sets/{test_set}/campaign",
+    query=HumanScale,
+    plan=plan_campaign,
+    result=Campaign,
+    tables=campaign_tables,
+    page=Place("/human", "Human scores"),
+)

@@ -1,59 +1,81 @@
 """Is the candidate really better than the baseline on one test set?"""
 
-from collections.abc import Sequence
-
-from toship.errors import InvalidInput, NotFound, listed, quoted
+from toship.errors import NotFound
+from toship.exports.comparison import comparison_tables
 from toship.results.comparison import Comparison, Contrast
-from toship.results.rankings import Duel, RankedSystem
-from toship.services.analyses.rankings.leaderboard import rank_test_set
-from toship.services.analyses.sources.evidence import gather
-from toship.services.analyses.sources.queries import ComparisonQuery
+from toship.results.human import HumanRanking
+from toship.results.rankings import Ranking
+from toship.services.analyses.declaration import Analysis, Place
+from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, rank_test_set
+from toship.services.analyses.sources.evidence import gather_one
+from toship.services.analyses.sources.matchup import Matchup, MatchupQuery
 from toship.services.engine.work import Work
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
+
+
+class ComparisonQuery(MatchupQuery, LeaderboardQuery):
+    pass
 
 
 def plan_comparison(work: Work, test_set: str, query: ComparisonQuery) -> Comparison:
-    (evidence,) = gather(work.session, work.project, [test_set])
-    both = query.baseline, query.candidate
-    for system in both:
+    evidence = gather_one(work, test_set)
+    for system in (query.baseline, query.candidate):
         if system not in evidence.systems:
             known = listed(evidence.systems)
             raise NotFound(f"{quoted(system)} has no output or score on {quoted(test_set)}. These have: {known}.")
-    if query.baseline == query.candidate:
-        raise InvalidInput(f"The baseline and the candidate are both {quoted(query.baseline)}.")
-    found = rank_test_set(work, evidence, query, both)
-    metrics = {}
-    for info in found.metrics:
-        ranked = found.by_metric.get(info.name)
-        if ranked and (contrast := contrast_of(ranked.systems, ranked.pairs, both, info.label, info.higher_is_better)):
-            metrics[info.name] = contrast
+    pair = query.matchup()
+    rankings = rank_test_set(work, evidence, query, pair)
+
+    contrasts, states = {}, []
+    for info in rankings.metrics:
+        ranking = rankings.by_metric.get(info.name)
+        if ranking and (contrast := contrast_of(ranking, pair, info.label, info.higher_is_better)):
+            contrasts[info.name] = contrast
         elif info.state == "ready":
-            lacking = [name for name in both if not ranked or name not in {each.name for each in ranked.systems}]
-            info.state, info.reason = "unavailable", f"There is no {info.label} score of {' or '.join(lacking)}."
-    human = found.human
+            scored = {system.name for system in ranking.systems} if ranking else set()
+            reason = f"There is no {info.label} score of {' or '.join(name for name in pair if name not in scored)}."
+            info = info.model_copy(update={"state": "unavailable", "reason": reason})
+        states.append(info)
+    human = rankings.human
     return Comparison(
         test_set=test_set,
-        baseline=query.baseline,
-        candidate=query.candidate,
-        segments=found.segments,
-        metrics=metrics,
-        states=found.metrics,
-        human=contrast_of(human.systems, human.pairs, both, human.label, True) if human else None,
+        baseline=pair.baseline,
+        candidate=pair.candidate,
+        segments=rankings.segments,
+        metrics=contrasts,
+        states=states,
+        human=contrast_of(human, pair, human.label, True) if human else None,
         # Which of all systems humans put first says nothing about these two.
-        warnings=[warning for warning in found.warnings if warning.code != "bases-disagree"],
+        warnings=[warning for warning in rankings.warnings if warning.code != WarningCode.BASES_DISAGREE],
     )
 
 
-def contrast_of(
-    systems: Sequence[RankedSystem], pairs: Sequence[Duel], both: tuple[str, str], label: str, higher_is_better: bool
-) -> Contrast | None:
-    """`both` is the baseline and the candidate."""
-    duel = next((pair for pair in pairs if {pair.better, pair.worse} == set(both)), None)
+def contrast_of(ranking: Ranking | HumanRanking, pair: Matchup, label: str, higher_is_better: bool) -> Contrast | None:
+    """Takes the two systems' test out of a ranking, as the candidate minus the baseline. None if it lacks one."""
+    duel = next((each for each in ranking.pairs if {each.better, each.worse} == set(pair)), None)
     if duel is None:
         return None
     tested = duel.model_dump(exclude={"better", "worse"})
-    if duel.better == both[0]:
+    if duel.better == pair.baseline:
+        # Subtracted from zero, since negating a zero would show as -0.0.
         tested |= {"delta": 0.0 - duel.delta, "ci": duel.ci and (0.0 - duel.ci[1], 0.0 - duel.ci[0])}
-    value = {system.name: system.value for system in systems}
+    scores = {system.name: system.value for system in ranking.systems}
     return Contrast(
-        **tested, label=label, higher_is_better=higher_is_better, baseline=value[both[0]], candidate=value[both[1]]
+        **tested,
+        label=label,
+        higher_is_better=higher_is_better,
+        baseline=scores[pair.baseline],
+        candidate=scores[pair.candidate],
     )
+
+
+COMPARISON = Analysis(
+    description="The candidate minus the baseline by each metric and by humans, with intervals and tests.",
+    path="/test-sets/{test_set}/comparison",
+    query=ComparisonQuery,
+    plan=plan_comparison,
+    result=Comparison,
+    tables=comparison_tables,
+    page=Place("/comparison", "Compare"),
+)

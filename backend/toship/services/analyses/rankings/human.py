@@ -3,20 +3,30 @@
 from collections.abc import Sequence
 
 import numpy as np
+from pydantic import Field
 
 from toship.arrays import Progress
-from toship.errors import listed
+from toship.exports.human import human_tables
 from toship.notices import Notice, notice
 from toship.results.human import HumanRanking, RatedSystem
 from toship.results.standings import describe, unit_warnings
-from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.declaration import Analysis
+from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.human_scores import PER_SYSTEM, HumanScores, find_human_scores, system_means
 from toship.services.analyses.sources.line_ids import plan_line_ids
-from toship.services.analyses.sources.queries import HumanQuery
+from toship.services.analyses.sources.queries import HumanScale
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
 from toship.services.engine.work import Task, Work
+from toship.stats.human import HumanTest
 from toship.stats.significance import Procedure
+from toship.warning_codes import WarningCode
+from toship.wording import listed
+
+
+class HumanQuery(HumanScale):
+    test: HumanTest | None = Field(default=None, description="By default randomization where documents are known")
+    domain: str | None = None
 
 
 class HumanSpec(AnalysisSpec):
@@ -28,22 +38,22 @@ class HumanSpec(AnalysisSpec):
         scores = self.scores
         rated = scores.load(inputs)
         means = rated.means[scores.basis]
-        found = scores.compare(means, rated.documents, intervals=True, progress=progress)
+        comparisons = scores.compare(means, rated.documents, intervals=True, progress=progress)
         by_segment = scores.test is not None
         procedure = Procedure("randomization" if scores.test == "randomization" else None)
-        ranked = describe(found, True, procedure, None if by_segment else PER_SYSTEM)
+        ranked = describe(comparisons, True, procedure, None if by_segment else PER_SYSTEM)
         ranked.method.test = scores.test
         raw, z = system_means(rated.means["raw"]), system_means(rated.means["z"])
 
-        warnings = ranked.warnings + unit_warnings(ranked.pairs, found, rated.documents is not None, None)
+        warnings = ranked.warnings + unit_warnings(ranked.pairs, comparisons, rated.documents is not None, None)
         if rated.flat_annotators:
             message = f"These annotators gave one score only, so their z is 0: {listed(rated.flat_annotators)}."
-            warnings.append(notice("annotator-without-spread", message))
+            warnings.append(notice(WarningCode.ANNOTATOR_WITHOUT_SPREAD, message))
         if raw and raw.keys() == z.keys() and z[by_raw := max(raw, key=raw.__getitem__)] < max(z.values()):
             by_z = max(z, key=z.__getitem__)
             if raw[by_z] < raw[by_raw]:
                 message = f"Raw human scores put {by_raw} first; standardised by annotator (z), they put {by_z} first."
-                warnings.append(notice("bases-disagree", message))
+                warnings.append(notice(WarningCode.BASES_DISAGREE, message))
         systems = [
             RatedSystem(
                 **dict(system),
@@ -73,13 +83,22 @@ def fetch_human(work: Work, evidence: Evidence, scores: HumanScores, warnings: S
     if not outcome.ready_or_refuse():
         return None
     ranked = HumanRanking.model_validate_json(outcome.data)
-    ranked.warnings[:0] = warnings
-    return ranked
+    return ranked.model_copy(update={"warnings": [*warnings, *ranked.warnings]})
 
 
 def plan_human(work: Work, test_set: str, query: HumanQuery) -> HumanRanking | None:
-    (evidence,) = gather(work.session, work.project, [test_set])
+    evidence = gather_one(work, test_set)
     scores, warnings = find_human_scores(evidence, query, test=query.test, domain=query.domain)
     if scores is None:
         return HumanRanking(protocol=None, basis=None, systems=[], pairs=[], method=None, warnings=[])
     return fetch_human(work, evidence, scores, warnings + plan_line_ids(work, evidence, scores))
+
+
+HUMAN = Analysis(
+    description="Each system's human score and cluster, and the test of every pair.",
+    path="/test-sets/{test_set}/human",
+    query=HumanQuery,
+    plan=plan_human,
+    result=HumanRanking,
+    tables=human_tables,
+)

@@ -3,27 +3,45 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from pydantic import BaseModel, Field
+
 from toship.errors import Conflict
+from toship.exports.leaderboard import leaderboard_tables
 from toship.notices import Notice, by_gravity, distinct, notice
 from toship.results.human import HumanRanking
 from toship.results.leaderboard import Leaderboard, LeaderboardMetric
 from toship.results.rankings import Ranking
 from toship.results.standings import check_procedure, side_by_side
+from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.human import fetch_human
 from toship.services.analyses.rankings.ranking import fetch_rankings
 from toship.services.analyses.sources.checks import plan_checks
-from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.human_scores import human_scores_or_warning
 from toship.services.analyses.sources.line_ids import plan_line_ids
-from toship.services.analyses.sources.metric_scores import chosen_metrics, find_source
-from toship.services.analyses.sources.queries import HumanScale, LeaderboardQuery
+from toship.services.analyses.sources.metric_choice import chosen_metrics
+from toship.services.analyses.sources.metric_sources import find_source, warnings_of
+from toship.services.analyses.sources.queries import HumanScale, Names
 from toship.services.engine.work import Work
-from toship.stats.significance import Procedure
+from toship.stats.resampling import Unit
+from toship.stats.significance import Correction, Procedure, Test
 from toship.storage.blobs import Blobs
+from toship.warning_codes import WarningCode
+
+
+class LeaderboardQuery(BaseModel):
+    metrics: Names = []
+    references: Names = []
+    domain: str | None = None
+    test: Test = "randomization"
+    unit: Unit | None = Field(default=None, description="By default documents, where there are at least 8")
+    correction: Correction = "none"
 
 
 @dataclass(frozen=True)
-class _Rankings:
+class TestSetRankings:
+    """The rankings of some systems on one test set, by each metric and by humans."""
+
     metrics: list[LeaderboardMetric]
     by_metric: dict[str, Ranking]
     human: HumanRanking | None
@@ -33,54 +51,70 @@ class _Rankings:
 
 def rank_test_set(
     work: Work, evidence: Evidence, query: LeaderboardQuery, systems: Collection[str] | None = None
-) -> _Rankings:
+) -> TestSetRankings:
     procedure = Procedure(query.test, query.unit, query.correction)
     check_procedure(procedure, evidence.name, bool(evidence.version.documents))
-    evidence.references(query.references)
+    evidence.references(query.references)  # refuses an unknown one, even where no metric would read it
     sources = [
         find_source(evidence, metric, references=query.references, domain=query.domain, systems=systems)
         for metric in chosen_metrics([evidence], query.metrics)
     ]
-    rankings = fetch_rankings(work, [(evidence, source) for source in sources], procedure)
-    scores, warnings = human_scores_or_warning(evidence, HumanScale(), domain=query.domain)
-    warnings = [*plan_checks(work, evidence, systems), *warnings, *plan_line_ids(work, evidence, scores)]
-    human = None
+    ranked = fetch_rankings(work, [(evidence.name, source) for source in sources], procedure)
+    faults = plan_checks(work, evidence, systems)
+    human, human_warnings = _rank_by_humans(work, evidence, query.domain)
+    return TestSetRankings(
+        metrics=[
+            LeaderboardMetric(**dict(each.source.info), method=each.ranking.method if each.ranking else None)
+            for each in ranked
+        ],
+        by_metric={each.source.info.name: each.ranking for each in ranked if each.ranking},
+        human=human,
+        segments=_count_segments(work, evidence, query.domain),
+        warnings=by_gravity(distinct([*warnings_of(each.source for each in ranked), *faults, *human_warnings])),
+    )
+
+
+def _rank_by_humans(work: Work, evidence: Evidence, domain: str | None) -> tuple[HumanRanking | None, list[Notice]]:
+    """Human scores that cannot be ranked cost a warning, and leave the metrics' rankings standing."""
+    scores, warnings = human_scores_or_warning(evidence, HumanScale(), domain=domain)
+    warnings = [*warnings, *plan_line_ids(work, evidence, scores)]
     try:
         human = fetch_human(work, evidence, scores, []) if scores else None
     except Conflict as failure:
-        warnings.append(notice("human-scores-left-out", str(failure)))
-    segments = evidence.version.segments
-    if query.domain is not None:
-        known = Blobs(work.session, work.project.id).columns(evidence.version.documents_hash or "")
-        segments = known["domain"].count(query.domain)
-    return _Rankings(
-        [
-            LeaderboardMetric(**dict(source.info), method=ranked.method if ranked else None)
-            for source, ranked in zip(sources, rankings, strict=True)
-        ],
-        {source.info.name: ranked for source, ranked in zip(sources, rankings, strict=True) if ranked},
-        human,
-        segments,
-        by_gravity(
-            distinct(
-                [*(w for source in sources for w in source.warnings), *warnings, *(human.warnings if human else ())]
-            )
-        ),
-    )
+        return None, [*warnings, notice(WarningCode.HUMAN_SCORES_LEFT_OUT, str(failure))]
+    return human, [*warnings, *(human.warnings if human else ())]
+
+
+def _count_segments(work: Work, evidence: Evidence, domain: str | None) -> int:
+    if domain is None:
+        return evidence.version.segments
+    domains: list[str] = Blobs(work.session, work.project.id).columns(evidence.version.documents_hash or "")["domain"]
+    return domains.count(domain)
 
 
 def plan_leaderboard(work: Work, test_set: str, query: LeaderboardQuery) -> Leaderboard:
-    (evidence,) = gather(work.session, work.project, [test_set])
-    found = rank_test_set(work, evidence, query)
-    systems, pairs = side_by_side(found.by_metric)
+    evidence = gather_one(work, test_set)
+    rankings = rank_test_set(work, evidence, query)
+    systems, pairs = side_by_side(rankings.by_metric)
     return Leaderboard(
         test_set=test_set,
-        segments=found.segments,
+        segments=rankings.segments,
         references=evidence.references(query.references),
         domain=query.domain,
-        metrics=found.metrics,
+        metrics=rankings.metrics,
         systems=systems,
         pairs=pairs,
-        human=found.human,
-        warnings=found.warnings,
+        human=rankings.human,
+        warnings=rankings.warnings,
     )
+
+
+LEADERBOARD = Analysis(
+    description="Each system's score, interval and rank by each metric, and the test of every pair.",
+    path="/test-sets/{test_set}/leaderboard",
+    query=LeaderboardQuery,
+    plan=plan_leaderboard,
+    result=Leaderboard,
+    tables=leaderboard_tables,
+    page=Place("/leaderboard", "Leaderboard"),
+)

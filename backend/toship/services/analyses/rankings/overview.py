@@ -2,23 +2,41 @@
 
 from collections.abc import Sequence
 
+from pydantic import Field
+
+from toship.exports.overview import overview_tables
 from toship.languages import pair_name
 from toship.notices import Notice, distinct
 from toship.results.human import HumanRanking
 from toship.results.overview import Overview, OverviewColumn
 from toship.results.rankings import MetricInfo, RankedSystem, State
+from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.human import human_task
 from toship.services.analyses.rankings.ranking import fetch_rankings
 from toship.services.analyses.sources.evidence import Evidence, gather
 from toship.services.analyses.sources.human_scores import human_scores_or_warning
-from toship.services.analyses.sources.metric_scores import chosen_metrics, find_source, label_of, start
-from toship.services.analyses.sources.queries import HumanScale, OverviewQuery
+from toship.services.analyses.sources.metric_choice import chosen_metrics, label_of
+from toship.services.analyses.sources.metric_sources import find_source, start, warnings_of
+from toship.services.analyses.sources.queries import HumanScale
 from toship.services.engine.work import Work
+from toship.services.paging import Paging
 from toship.stats.significance import Procedure
 from toship.storage import catalogue
+from toship.warning_codes import WarningCode
 
 # These stand on each leaderboard, and would only crowd the overview.
-_ABOUT_METHOD = {"segment-unit", "approximate-intervals", "several-protocols", "truncated", "empty-output"}
+_ABOUT_METHOD = {
+    WarningCode.SEGMENT_UNIT,
+    WarningCode.APPROXIMATE_INTERVALS,
+    WarningCode.SEVERAL_PROTOCOLS,
+    WarningCode.TRUNCATED,
+    WarningCode.EMPTY_OUTPUT,
+}
+
+
+class OverviewQuery(Paging):
+    metric: str | None = None
+    human: bool = Field(default=False, description="Human scores instead of a metric")
 
 
 def plan_overview(work: Work, query: OverviewQuery) -> Overview:
@@ -37,35 +55,33 @@ def plan_overview(work: Work, query: OverviewQuery) -> Overview:
 
 
 def is_computed(work: Work, metric: str) -> bool:
-    """Whether every output that the metric applies to has been scored; starts those that have not."""
+    """Whether every output that the metric applies to has been scored. Starts scoring those that have not."""
     sources = [find_source(evidence, metric) for evidence in gather(work.session, work.project)]
-    applicable = [source for source in sources if source.scores.systems]
-    start(work, applicable)
+    applicable = start(work, [source for source in sources if source.scores.systems])
     return bool(applicable) and all(source.ready for source in applicable)
 
 
 def _by_metric(work: Work, shown: Sequence[Evidence], metric: str) -> tuple[list[OverviewColumn], list[Notice]]:
-    sources = [(evidence, find_source(evidence, metric)) for evidence in shown]
-    rankings = fetch_rankings(work, sources, Procedure())
-    columns = [
-        _column(evidence, s.info.state, s.info.reason, ranked.systems if ranked else [], s.info)
-        for (evidence, s), ranked in zip(sources, rankings, strict=True)
-    ]
-    return columns, [warning for _, source in sources for warning in source.warnings]
+    ranked = fetch_rankings(work, [(each.name, find_source(each, metric)) for each in shown], Procedure())
+    columns = []
+    for evidence, own in zip(shown, ranked, strict=True):
+        info = own.source.info
+        columns.append(_column(evidence, info.state, info.reason, own.ranking.systems if own.ranking else [], info))
+    return columns, warnings_of(each.source for each in ranked)
 
 
 def _by_humans(work: Work, shown: Sequence[Evidence]) -> tuple[list[OverviewColumn], list[Notice]]:
-    found = [(evidence, *human_scores_or_warning(evidence, HumanScale())) for evidence in shown]
-    outcomes = iter(work.fetch([human_task(evidence, scores) for evidence, scores, _ in found if scores]))
+    human_scores = [(evidence, *human_scores_or_warning(evidence, HumanScale())) for evidence in shown]
+    outcomes = iter(work.fetch([human_task(evidence, scores) for evidence, scores, _ in human_scores if scores]))
     columns = []
-    for evidence, scores, _ in found:
+    for evidence, scores, _ in human_scores:
         if scores is None:
             columns.append(_column(evidence, "unavailable", "No human scores have been uploaded.", []))
             continue
         outcome = next(outcomes)
         rated = HumanRanking.model_validate_json(outcome.data).systems if outcome.state == "ready" else []
         columns.append(_column(evidence, outcome.state, outcome.reason, rated))
-    return columns, [warning for _, _, warnings in found for warning in warnings]
+    return columns, [warning for _, _, warnings in human_scores for warning in warnings]
 
 
 def _column(
@@ -83,3 +99,14 @@ def _column(
         **(metric.model_dump(include={"signature", "higher_is_better"}) if metric else {}),
         systems=list(systems),
     )
+
+
+OVERVIEW = Analysis(
+    description="One ranking for each test set, by one metric or by humans.",
+    path="/overview",
+    query=OverviewQuery,
+    plan=plan_overview,
+    result=Overview,
+    tables=overview_tables,
+    page=Place("", "Overview"),
+)

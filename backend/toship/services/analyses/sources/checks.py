@@ -15,6 +15,7 @@ from toship.services.engine.inputs import Inputs
 from toship.services.engine.specs import AnalysisSpec
 from toship.services.engine.work import Task, Work
 from toship.services.uploads.checks import twin_warnings
+from toship.warning_codes import WarningCode
 
 
 class _Findings(BaseModel):
@@ -56,5 +57,5 @@ def plan_checks(work: Work, evidence: Evidence, systems: Collection[str] | None 
         if outcome.state == "ready":
             warnings += findings_about(subject, _Findings.model_validate_json(outcome.data).warnings)
         elif outcome.state == "failed":
-            warnings.append(notice("not-checked", str(outcome.reason)))
+            warnings.append(notice(WarningCode.NOT_CHECKED, str(outcome.reason)))
     return warnings

@@ -1,31 +1,58 @@
 """What is known about each test set at one moment: outputs, judgements and imported scores."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
+from toship.metrics import METRICS
 from toship.notices import Notice, notice
 from toship.results.verdict import TestSetInputs
 from toship.services.engine.offers import Offers
+from toship.services.engine.scoring import Scoring
+from toship.services.engine.work import Work
 from toship.storage import catalogue
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, Submission, TestSet, TestSetVersion
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 
-@dataclass
+@dataclass(frozen=True)
+class ReviewedMetric:
+    """A built-in metric as a review saw it, whatever model or code is installed now."""
+
+    label: str
+    scoring: Scoring
+
+
+@dataclass(frozen=True)
 class Evidence:
+    """One version of a test set, with what has been uploaded about each system on it."""
+
     version: TestSetVersion
     offers: Offers
-    outputs: list[Output] = field(default_factory=list)
-    judgements: list[JudgementSet] = field(default_factory=list)
-    scores: dict[str, list[ScoreSet]] = field(default_factory=lambda: defaultdict(list))
+    outputs: Sequence[Output]
+    judgements: Sequence[JudgementSet]
+    scores: Mapping[str, Sequence[ScoreSet]]  # by imported metric
+    reviewed: Mapping[str, ReviewedMetric] | None = None  # set where this is the evidence of a review
 
     @property
     def name(self) -> str:
         return self.version.name
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.version.source_lang, self.version.target_lang
+
+    def label(self, metric: str) -> str:
+        if self.reviewed is None:
+            return self.offers.label(metric)
+        if metric in self.reviewed:
+            return self.reviewed[metric].label
+        return METRICS[metric].label if metric in METRICS else metric
 
     @property
     def scored(self) -> list[str]:
@@ -58,7 +85,7 @@ class Evidence:
         )
 
     def references(self, asked: Collection[str] | None) -> list[str]:
-        """In the test set's order, however they were asked for."""
+        """The names of the references asked for, or of all, in the test set's own order."""
         known = self.version.references
         for name in asked or ():
             if name not in known:
@@ -66,7 +93,7 @@ class Evidence:
         return [name for name in known if not asked or name in asked]
 
     def outdated(self, sets: Iterable[RowSet]) -> dict[str, str]:
-        """By system, the earlier output that its scores were given to, where that has since been replaced."""
+        """The systems whose scores were given to an output that has since been replaced, with that output's hash."""
         current = {output.system_id: output.hash for output in self.outputs}
         return {
             each.system.name: each.output_hash
@@ -81,25 +108,25 @@ class Evidence:
         # People rate against the source, and an added reference takes nothing from a metric's scores.
         imported = (each for each in sets if isinstance(each, ScoreSet) and each.system.name not in on_other_source)
         on_other_references = [each.system.name for each in imported if not references.issuperset(each.made_on[1:])]
-        found = (
-            ("scores-predate-output", list(self.outdated(sets)), "given to an output"),
-            ("source-changed", on_other_source, "made on a source"),
-            ("reference-changed", on_other_references, "made beside a reference"),
+        causes = (
+            (WarningCode.SCORES_PREDATE_OUTPUT, list(self.outdated(sets)), "given to an output"),
+            (WarningCode.SOURCE_CHANGED, on_other_source, "made on a source"),
+            (WarningCode.REFERENCE_CHANGED, on_other_references, "made beside a reference"),
         )
         return [
             notice(code, f"On {self.name}, {what} of {listed(names)} were {how} that has since been replaced.")
-            for code, names, how in found
+            for code, names, how in causes
             if names
         ]
 
     def other_source_warnings(self, outputs: Iterable[Output]) -> list[Notice]:
         names = [output.system.name for output in outputs if output.source_hash != self.version.source_hash]
         message = f"The source of {self.name} has changed since the output of {listed(names)} was uploaded."
-        return [notice("source-changed", message)] if names else []
+        return [notice(WarningCode.SOURCE_CHANGED, message)] if names else []
 
 
 def gather(session: Session, project: Project, names: Sequence[str] | None = None) -> list[Evidence]:
-    """Of the named test sets or of all, in the same few queries however many there are."""
+    """The evidence on the named test sets, or on all. It takes the same few queries however many there are."""
     # A page often plans several analyses in one transaction, which sees nothing change.
     gathered = session.info.setdefault("evidence", {}) if session.info.get("read_only") else {}
     if (key := (project.id, tuple(names or ()))) not in gathered:
@@ -114,12 +141,21 @@ def _gather(session: Session, project: Project, names: Sequence[str] | None) -> 
         chosen = chosen.where(TestSet.name.in_(names))
     else:
         versions = catalogue.test_sets(session, project)
-    offers = Offers(session)
-    found = {version.test_set_id: Evidence(version, offers) for version in versions}
+    outputs, judgements = defaultdict(list), defaultdict(list)
+    scores: dict[int, dict[str, list[ScoreSet]]] = defaultdict(dict)
     for output in catalogue.current(session, Output, Output.test_set_id.in_(chosen)):
-        found[output.test_set_id].outputs.append(output)
+        outputs[output.test_set_id].append(output)
     for judged in catalogue.current(session, JudgementSet, JudgementSet.test_set_id.in_(chosen)):
-        found[judged.test_set_id].judgements.append(judged)
+        judgements[judged.test_set_id].append(judged)
     for scored in catalogue.current(session, ScoreSet, ScoreSet.test_set_id.in_(chosen)):
-        found[scored.test_set_id].scores[scored.metric].append(scored)
-    return list(found.values())
+        scores[scored.test_set_id].setdefault(scored.metric, []).append(scored)
+    offers = Offers(session)
+    return [
+        Evidence(each, offers, outputs[each.test_set_id], judgements[each.test_set_id], scores[each.test_set_id])
+        for each in versions
+    ]
+
+
+def gather_one(work: Work, test_set: str) -> Evidence:
+    (evidence,) = gather(work.session, work.project, [test_set])
+    return evidence

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from toship.arrays import Floats, Ints, Progress, no_progress
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.notices import Notice, notice
 from toship.results.rankings import Basis
 from toship.services.analyses.sources.evidence import Evidence
@@ -19,6 +19,8 @@ from toship.services.uploads.judgements import default_protocol
 from toship.stats import human
 from toship.stats.human import HumanTest
 from toship.stats.significance import Comparisons, compare_values
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
 
 PER_SYSTEM = "The scores are per system, so they have no interval and no test."
 
@@ -120,10 +122,10 @@ def find_human_scores(
     warnings = evidence.predating_warnings(sets, "human scores")
     if scale.protocol is None and len(protocols) > 1:
         message = f"{evidence.name} has {listed(protocols)} judgements, which are never mixed. These are {protocol}."
-        warnings.append(notice("several-protocols", message))
+        warnings.append(notice(WarningCode.SEVERAL_PROTOCOLS, message))
     if scale.basis is None and protocol == "da" and not has["z"] and any(each.has_z for each in sets):
         message = f"Some judgements on {evidence.name} name no annotator, so raw scores are used, not z."
-        warnings.append(notice("z-unavailable", message))
+        warnings.append(notice(WarningCode.Z_UNAVAILABLE, message))
     default_test: HumanTest = "randomization" if ids == "line" and evidence.version.documents else "signed-rank"
     scores = HumanScores(
         protocol=protocol,
@@ -138,8 +140,8 @@ def find_human_scores(
 def human_scores_or_warning(
     evidence: Evidence, scale: HumanScale, *, test: HumanTest | None = None, domain: str | None = None
 ) -> tuple[HumanScores | None, list[Notice]]:
-    """For analyses that go on without this test set's human scores."""
+    """Like `find_human_scores`, but scores of the wrong form cost a warning and not the whole analysis."""
     try:
         return find_human_scores(evidence, scale, test=test, domain=domain)
     except NoHumanScores as error:
-        return None, [notice("human-scores-left-out", str(error))]
+        return None, [notice(WarningCode.HUMAN_SCORES_LEFT_OUT, str(error))]

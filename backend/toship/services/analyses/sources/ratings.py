@@ -15,7 +15,7 @@ _CONTEXT = 24  # characters on either side
 def ratings_of(
     blobs: Blobs, evidence: Evidence, system: str, output: Sequence[str], rows: Collection[int]
 ) -> dict[int, list[Rating]]:
-    found = defaultdict(list)
+    ratings = defaultdict(list)
     lines = {str(row + 1) for row in rows}
     for stored in evidence.judgements:
         if stored.system.name == system and stored.segment_ids == "line" and not evidence.outdated([stored]):
@@ -25,12 +25,12 @@ def ratings_of(
                 if not each.control:
                     row = int(each.segment) - 1
                     errors = [_in_context(span, output[row]) for span in each.spans]
-                    found[row].append(
+                    ratings[row].append(
                         Rating(
                             protocol=stored.protocol, annotator=each.annotator or None, score=each.score, errors=errors
                         )
                     )
-    return found
+    return ratings
 
 
 def _in_context(span: Span, text: str) -> ErrorInContext:
@@ -40,6 +40,8 @@ def _in_context(span: Span, text: str) -> ErrorInContext:
         start = text.index(span.text) if text.count(span.text) == 1 else None
         end = (start or 0) + len(span.text)
     if start is not None and end is not None and start < len(text):
-        error.before = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
-        error.text, error.after = text[start:end], text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text))
+        before, after = text[:start], text[end:]
+        error.before = f"…{before[-_CONTEXT:]}" if len(before) > _CONTEXT else before
+        error.text = text[start:end]
+        error.after = f"{after[:_CONTEXT]}…" if len(after) > _CONTEXT else after
     return error

@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from toship.arrays import Ints
-from toship.errors import InvalidInput, listed, quoted
+from toship.errors import InvalidInput
 from toship.formats.records import Documents
 from toship.services.engine.inputs import Inputs
 from toship.storage.tables import TestSetVersion
+from toship.wording import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from toship.errors import counted
-from toship.names import joined
+from toship.charts import numbers
 from toship.notices import Notice, notice
 from toship.results.suites import SuiteComparison
 from toship.results.verdict import PairVerdict, Signal
-from toship.services.analyses.verdict.signals import reading_of
 from toship.stats.verdict import Decision, passes, segments_needed
+from toship.warning_codes import WarningCode
+from toship.wording import counted, joined
 
 
 def summary(decision: Decision, pairs: Sequence[PairVerdict], baseline: str, candidate: str) -> str:
@@ -33,7 +33,7 @@ def summary(decision: Decision, pairs: Sequence[PairVerdict], baseline: str, can
 
 
 def with_suites(summary: str, by_metrics: Decision, decision: Decision, suites: Sequence[SuiteComparison]) -> str:
-    """`decision` differs from `by_metrics` where the policy lets suites block."""
+    """Adds the suites to a summary. `decision` differs from `by_metrics` where the policy lets suites block."""
     capabilities = list(dict.fromkeys(test.capability for suite in suites for test in suite.regressions))
     if not capabilities:
         missing = next((suite.missing for suite in suites if suite.missing), "")
@@ -50,7 +50,9 @@ def pair_reason(decision: Decision, signals: Sequence[Signal], has_gaps: bool) -
     several = len({signal.test_set for signal in counting}) > 1
 
     def favouring(candidate: bool) -> str:
-        return joined([s.label + f" on {s.test_set}" * several for s in counting if (s.gain > 0) == candidate])
+        return joined(
+            [f"{s.label} on {s.test_set}" if several else s.label for s in counting if (s.gain > 0) == candidate]
+        )
 
     if decision == "ambiguous":
         return f"The signals conflict: better by {favouring(True)}, worse by {favouring(False)}."
@@ -60,35 +62,55 @@ def pair_reason(decision: Decision, signals: Sequence[Signal], has_gaps: bool) -
         return "No signal is both significant and large enough."
     if has_gaps:
         return "Evidence is missing."
-    if any(reading_of(signal).can_count for signal in signals):
+    if any(signal.measurement.can_count for signal in signals):
         return "A large loss can be neither confirmed nor ruled out."
     return "No signal can be tested."
+
+
+def signal_reason(signal: Signal, alpha: float) -> str:
+    """Says why a measured signal counts or does not, once its p-value is corrected."""
+    size = signal.measurement.size
+    if signal.measurement.counts(alpha):
+        doubt = f", but a small one (under {signal.clear_effect:g})" if size == "questionable" else ""
+        return f"Counts: a significant {'gain' if signal.gain > 0 else 'loss'}{doubt}."
+    if signal.p_value is None or signal.p_adjusted is None:
+        return "It cannot be tested."
+    if signal.min_effect is None:
+        return "This metric or model has no known thresholds. Set them in the policy."
+    if not signal.gain:
+        return "No difference."
+    if size == "negligible":
+        return f"Too small to matter: under {signal.min_effect:g}."
+    if signal.p_value < alpha:
+        return f"Could be chance among this many tests: corrected {numbers.p_statement(signal.p_adjusted)}."
+    return "Could be chance."
 
 
 def remedies(
     signals: Sequence[Signal], gaps: Sequence[str], sizes: Mapping[str, int], alpha: float
 ) -> tuple[list[str], int | None]:
     """What would settle an inconclusive row, and the segments that it would take."""
-    found, estimates = list(gaps), []
+    steps, estimates = list(gaps), []
     for signal in signals:
-        if signal.delta and signal.ci and reading_of(signal).is_clear_loss and not signal.counted:
+        if signal.delta and signal.ci and signal.measurement.is_clear_loss and not signal.counted:
             have = sizes[signal.test_set] or signal.units
             estimates.append(needed := segments_needed(have, signal.delta, signal.ci, alpha))
             size = f"about {counted(int(float(f'{needed:.2g}')), 'segment')}"
-            found.append(
+            steps.append(
                 f"Grow {signal.test_set} from {have:,} to {size}, to confirm or clear the {signal.label} loss."
             )
-    if not found:
-        found.append("Upload outputs on a test set with references, or scores by segment for a metric of the policy.")
-    return found, max(estimates, default=None)
+    if not steps:
+        steps.append("Upload outputs on a test set with references, or scores by segment for a metric of the policy.")
+    return steps, max(estimates, default=None)
 
 
 def unconfirmed_losses(decision: Decision, signals: Sequence[Signal]) -> list[Notice]:
-    """A gain that counts makes a row better, even beside a large loss that does not."""
+    """Warns of large losses that do not count, since a gain that counts makes the pair better in spite of them."""
     return [
         notice(
-            "unconfirmed-loss", f"{s.label} shows a large loss on {s.test_set} that could not be confirmed. Look at it."
+            WarningCode.UNCONFIRMED_LOSS,
+            f"{s.label} shows a large loss on {s.test_set} that could not be confirmed. Look at it.",
         )
         for s in signals
-        if decision == "better" and s.delta is not None and reading_of(s).is_clear_loss
+        if decision == "better" and s.delta is not None and s.measurement.is_clear_loss
     ]

@@ -1,4 +1,4 @@
-"""Test sets and system outputs."""
+"""Test sets and their text."""
 
 from typing import Annotated
 
@@ -8,17 +8,14 @@ from pydantic import Field
 
 from toship.errors import InvalidInput
 from toship.formats.test_sets import name_references, read_test_set
-from toship.formats.text import read_text
 from toship.metrics.tokenisers import Tokeniser
-from toship.results.catalogue import OutputList, OutputReceipt, Role, TestSetInfo, TestSetList, TestSetReceipt
-from toship.services.uploads import outputs, test_sets
-from toship.web.api.parameters import PROJECT, TEST_SET, Listed, Listing, Nothing, Version
-from toship.web.api.uploads import BINARY, ONE_FILE, BodyOrForm, Form, TextOptions, documented_body
+from toship.results.catalogue import Role, TestSetInfo, TestSetList, TestSetReceipt
+from toship.services.uploads import test_sets
+from toship.web.api.parameters import PROJECT, TEST_SET, Listed, Nothing, Version
+from toship.web.api.uploads import BINARY, Form, TextOptions, documented_body
 from toship.web.context import Db
 
 router = APIRouter(tags=["test sets and outputs"])
-
-OUTPUT = TEST_SET + "/outputs/{system:path}"
 
 
 class TestSetOptions(TextOptions):
@@ -41,7 +38,7 @@ _TEST_SET_FORM = {
 def put_test_set(
     database: Db, project: str, test_set: str, form: Form, query: Annotated[TestSetOptions, Query()]
 ) -> TestSetReceipt:
-    """With no reference it is monolingual; with no file at all it holds only scores."""
+    """Stores a test set. With no reference it is monolingual, and with no file at all it holds only scores."""
     options = form.options(query)
     form.expect("source", "reference", "documents")
     if not (options.source_lang and options.target_lang):
@@ -67,7 +64,7 @@ def get_test_set(database: Db, project: str, test_set: str, query: Version) -> T
 
 @router.delete(TEST_SET, status_code=204)
 def delete_test_set(database: Db, project: str, test_set: str, _: Nothing) -> None:
-    """With all its versions, outputs and scores."""
+    """Deletes the test set with all its versions, outputs and scores."""
     test_sets.delete_test_set(database, project, test_set)
 
 
@@ -81,34 +78,3 @@ def get_reference(database: Db, project: str, test_set: str, reference: str, que
     return PlainTextResponse(
         test_sets.read_text(database, project, test_set, reference=reference, version=query.version)
     )
-
-
-class OutputListing(Listing):
-    all_versions: bool = False
-
-
-@router.get(TEST_SET + "/outputs")
-def list_outputs(database: Db, project: str, test_set: str, query: Annotated[OutputListing, Query()]) -> OutputList:
-    return outputs.list_outputs(database, project, test_set, query, all_versions=query.all_versions)
-
-
-@router.put(OUTPUT, openapi_extra=ONE_FILE)
-def put_output(
-    database: Db, project: str, test_set: str, system: str, upload: BodyOrForm, query: Annotated[TextOptions, Query()]
-) -> OutputReceipt:
-    options = upload.options(query)
-    text = read_text(upload.only_file(), options.encoding)
-    return outputs.put_output(
-        database, project, test_set, system, text, replace=options.replace, dry_run=options.dry_run
-    )
-
-
-@router.get(OUTPUT, response_class=PlainTextResponse)
-def get_output(database: Db, project: str, test_set: str, system: str, query: Version) -> PlainTextResponse:
-    return PlainTextResponse(outputs.read_output(database, project, test_set, system, query.version))
-
-
-@router.delete(OUTPUT, status_code=204)
-def delete_output(database: Db, project: str, test_set: str, system: str, _: Nothing) -> None:
-    """With all its versions."""
-    outputs.delete_output(database, project, test_set, system)

@@ -1,0 +1,156 @@
+"""The rated test sets that a request covers, and the metrics that could be judged on them."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Self
+
+from toship.errors import InvalidInput
+from toship.notices import Notice, distinct, notice
+from toship.results.pools import CoveringMetric
+from toship.results.rankings import MetricInfo
+from toship.services.analyses.meta.pair_groups import direction_of, in_scenario, language_scenarios
+from toship.services.analyses.meta.pooled_test_set import PooledTestSet
+from toship.services.analyses.meta.queries import AccuracyQuery, Scenario
+from toship.services.analyses.sources.evidence import Evidence
+from toship.services.analyses.sources.human_scores import HumanScores, human_scores_or_warning
+from toship.services.analyses.sources.metric_choice import chosen_metrics, label_of, offered_metrics
+from toship.services.analyses.sources.metric_sources import MetricSource, find_source, start
+from toship.services.engine.work import Work
+from toship.warning_codes import WarningCode
+from toship.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class RatedTestSet:
+    """A test set that has human scores, with each metric's scores on it."""
+
+    evidence: Evidence
+    human: HumanScores
+    sources: Mapping[str, MetricSource]
+    families: dict[str, str]
+    scenario: Scenario | None
+
+    def covered(self, metric: str) -> frozenset[str]:
+        source = self.sources[metric]
+        return frozenset(() if source.info.state in ("failed", "unavailable") else source.scores.systems)
+
+    def pairs(self, systems: frozenset[str]) -> int:
+        """How many pairs of these systems are in the scenario."""
+        every = math.comb(len(systems), 2)
+        if self.scenario not in ("incremental", "independent"):
+            return every
+        families = Counter(self.families[name] for name in systems if name in self.families)
+        related = sum(math.comb(members, 2) for members in families.values())
+        return related if self.scenario == "incremental" else every - related
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rated test sets that a request covers, and the metrics that could be judged on them."""
+
+    rated: Sequence[RatedTestSet]
+    asked: Sequence[str]
+    labels: Mapping[str, str]  # of all the metrics that are offered
+    warnings: Sequence[Notice]
+
+    def started(self, work: Work, metrics: Sequence[str]) -> Self:
+        """Asks for the statistics of these metrics, and gives the candidates back with the states of those."""
+        sources = iter(start(work, [each.sources[metric] for each in self.rated for metric in metrics]))
+        rated = [
+            replace(each, sources={**each.sources, **{metric: next(sources) for metric in metrics}})
+            for each in self.rated
+        ]
+        return replace(self, rated=rated)
+
+    def coverage(self, metric: str) -> int:
+        return sum(each.pairs(each.covered(metric)) for each in self.rated)
+
+    def info(self, metric: str, *, chosen: bool) -> CoveringMetric:
+        sources, pairs = [each.sources[metric] for each in self.rated], self.coverage(metric)
+        signatures = sorted(filter(None, {source.info.signature for source in sources}))
+        info = _pooled_info(metric, self.labels[metric], sources, pairs)
+        return CoveringMetric(**dict(info), pairs=pairs, chosen=chosen, signatures=signatures)
+
+    def pooled_test_sets(self, metrics: Sequence[str]) -> list[PooledTestSet]:
+        pooled = []
+        for each in self.rated if metrics else ():
+            systems = frozenset.intersection(*map(each.covered, metrics))
+            if each.pairs(systems):
+                test_set = PooledTestSet(
+                    test_set=each.evidence.name,
+                    direction=direction_of(each.evidence.version),
+                    languages=language_scenarios(each.evidence.version),
+                    systems=sorted(systems),
+                    families=each.families,
+                    scenario=each.scenario,
+                    human=each.human,
+                    metrics=[each.sources[metric].scores for metric in metrics],
+                )
+                pooled.append(test_set)
+        return pooled
+
+    def left_out(self, metrics: Sequence[str]) -> int:
+        count = 0
+        for each in self.rated if metrics else ():
+            covered = set(map(each.covered, metrics))
+            partly = {frozenset(pair) for names in covered for pair in combinations(names, 2)}
+            count += sum(map(each.pairs, partly)) - each.pairs(frozenset.intersection(*covered))
+        return count
+
+    def warnings_on(self, metrics: Sequence[str]) -> list[Notice]:
+        own = (warning for each in self.rated for metric in metrics for warning in each.sources[metric].warnings)
+        turned = [
+            notice(
+                WarningCode.DIRECTION_DIFFERS,
+                f"{metric} is stored as higher-is-better on some test sets and not on others.",
+            )
+            for metric in metrics
+            if len({each.sources[metric].info.higher_is_better for each in self.rated if each.covered(metric)}) > 1
+        ]
+        return distinct([*turned, *self.warnings, *own])
+
+
+def find_candidates(every: Sequence[Evidence], query: AccuracyQuery) -> Candidates:
+    asked = chosen_metrics(every, query.metrics)
+    labels = {metric: label_of(every, metric) for metric in (*asked, *offered_metrics(every))}
+    domains = sorted({domain for evidence in every for domain in evidence.version.domains})
+    if query.domain is not None and query.domain not in domains:
+        raise InvalidInput(f"No test set has the domain {quoted(query.domain)}. Known here: {listed(domains)}.")
+    rated, warnings = [], []
+    for evidence in every:
+        languages, own = language_scenarios(evidence.version), evidence.version.domains
+        fits = any(in_scenario(query.scenario, languages, incremental) for incremental in (True, False))
+        if not fits or query.domain not in (None, *own):
+            continue
+        # A test set of one domain needs no splitting, so it counts even if its scores are not tied to lines.
+        domain = query.domain if len(own) > 1 else None
+        human, own_warnings = human_scores_or_warning(evidence, query, test=query.test, domain=domain)
+        warnings += own_warnings
+        if human:
+            sources = {metric: find_source(evidence, metric, domain=domain, systems=human.rows) for metric in labels}
+            families = {each.system.name: each.system.family for each in evidence.judgements if each.system.family}
+            rated.append(RatedTestSet(evidence, human, sources, families, query.scenario))
+    return Candidates(rated, asked, labels, warnings)
+
+
+def _pooled_info(metric: str, label: str, sources: Sequence[MetricSource], pairs: int) -> MetricInfo:
+    infos = [source.info for source in sources if source.scores.systems]
+    signatures = {info.signature for info in infos}
+    pooled = MetricInfo(
+        name=metric,
+        label=label,
+        signature=signatures.pop() if len(signatures) == 1 else None,
+        higher_is_better=all(info.higher_is_better for info in infos),
+        state="ready",
+    )
+    for state in ("failed", "pending"):
+        if unready := next((info for info in infos if info.state == state), None):
+            return pooled.model_copy(update={"state": state, "reason": unready.reason})
+    if not pairs:
+        reasons = (source.info.reason for source in sources if source.info.reason)
+        reason = next(reasons, "It covers no pair of systems that humans rated.")
+        return pooled.model_copy(update={"state": "unavailable", "reason": reason})
+    return pooled

@@ -1,0 +1,186 @@
+"""The first step of a verdict: reads the policy and the uploads, and works out what has to be measured."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+from sqlalchemy.orm import Session
+
+from toship.errors import NotFound
+from toship.languages import pair_name, pairs_match
+from toship.metrics import METRICS
+from toship.results.policies import Policy, PolicySignal
+from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.matchup import Matchup, MatchupQuery
+from toship.services.analyses.sources.metric_sources import MetricSource, find_source
+from toship.services.analyses.sources.queries import Names
+from toship.storage import catalogue
+from toship.storage.blobs import Blobs
+from toship.storage.policies import find_policy
+from toship.storage.tables import Project, SuiteVersion
+from toship.wording import quoted
+
+
+class VerdictQuery(MatchupQuery):
+    test_sets: Names = Field(default=[])
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of a language pair's evidence, on which its decision is tried again."""
+
+    kind: Literal["reference", "domain", "authentic"]
+    name: str
+
+    def is_in(self, evidence: Evidence) -> bool:
+        if self.kind == "domain":
+            return self.name in evidence.version.domains
+        return self.kind == "reference" or evidence.version.authentic is not None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One metric of the policy on one test set: a signal before it is measured."""
+
+    test_set: str
+    rule: PolicySignal
+    part: Part | None  # None: the whole test set
+    source: MetricSource
+    lacking: tuple[str, ...]  # the systems that have no output or scores for it
+
+
+@dataclass(frozen=True)
+class PairEvidence:
+    """What one language pair has to go on."""
+
+    language_pair: str
+    test_sets: tuple[Evidence, ...]
+    parts: tuple[Part, ...]
+    probes: tuple[Probe, ...]
+    missing_uploads: tuple[str, ...]  # each says what to upload
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that a verdict is about."""
+
+    systems: Matchup
+    policy: Policy
+    language_pairs: tuple[PairEvidence, ...]
+    suites: tuple[tuple[SuiteVersion, Evidence], ...]
+    whole_project: tuple[Evidence, ...]  # its ratings tell how often humans confirm a difference
+
+
+def gather_case(session: Session, project: Project, query: VerdictQuery) -> Case:
+    for name in (query.baseline, query.candidate):
+        catalogue.system(session, project, name)  # refuses an unknown one
+    systems, policy = query.matchup(), find_policy(session, project)
+
+    gates = defaultdict(list)
+    for evidence in gather(session, project, query.test_sets):
+        if evidence.version.role == "gate" and systems.baseline in evidence.scored:
+            gates[pair_name(*evidence.languages)].append(evidence)
+    if not gates:
+        raise NotFound(f"{quoted(query.baseline)} has no output or scores on any chosen test set whose role is `gate`.")
+
+    whole_project, blobs = gather(session, project), Blobs(session, project.id)
+    suites = catalogue.suites(session, project)
+    languages = [test_sets[0].languages for test_sets in gates.values()]
+
+    def is_chosen(suite: Evidence) -> bool:
+        """Narrowing the test sets must not drop the suites of their language pairs."""
+        if not query.test_sets or suite.name in query.test_sets:
+            return True
+        return any(pairs_match(suite.languages, each) for each in languages)
+
+    return Case(
+        systems=systems,
+        policy=policy,
+        language_pairs=tuple(_pair_evidence(blobs, name, gates[name], policy, systems) for name in sorted(gates)),
+        suites=tuple(
+            (suites[each.name], each)
+            for each in whole_project
+            if each.name in suites and systems.baseline in each.scored and is_chosen(each)
+        ),
+        whole_project=tuple(whole_project),
+    )
+
+
+def _pair_evidence(
+    blobs: Blobs, language_pair: str, test_sets: Sequence[Evidence], policy: Policy, systems: Matchup
+) -> PairEvidence:
+    rules = [(each, rule) for each in test_sets for rule in policy.signals if _applies(rule, each, systems.baseline)]
+    probes, parts = [_probe(evidence, rule, None, systems) for evidence, rule in rules], []
+    for part in _parts(test_sets):
+        own = [_probe(evidence, rule, part, systems) for evidence, rule in rules if part.is_in(evidence)]
+        # Imported scores are the same on every reference, which would show a robustness that was not tested.
+        if part.kind != "reference" or any(map(_reads_references, own)):
+            parts.append(part)
+            probes += own
+
+    missing = [
+        f"Upload the output of {systems.candidate} on {evidence.name}."
+        for evidence in test_sets
+        if _has_output(evidence, systems.baseline) and not _has_output(evidence, systems.candidate)
+    ]
+    missing += [
+        f"Upload the missing {rule.metric} scores of {systems.candidate} on {evidence.name}."
+        for evidence, rule in rules
+        if _candidate_lacks_scores(blobs, evidence, rule.metric, systems)
+    ]
+    return PairEvidence(language_pair, tuple(test_sets), tuple(parts), tuple(probes), tuple(missing))
+
+
+def _applies(rule: PolicySignal, evidence: Evidence, baseline: str) -> bool:
+    has_references = bool(evidence.version.references)
+    if rule.applies_to != "all" and has_references != (rule.applies_to == "with-references"):
+        return False
+    if rule.metric not in METRICS:
+        return any(each.system.name == baseline for each in evidence.scores.get(rule.metric, ()))
+    return _has_output(evidence, baseline) and (has_references or not METRICS[rule.metric].needs_reference)
+
+
+def _has_output(evidence: Evidence, system: str) -> bool:
+    return any(output.system.name == system for output in evidence.outputs)
+
+
+def _parts(test_sets: Sequence[Evidence]) -> Iterator[Part]:
+    versions = [each.version for each in test_sets]
+    for name in sorted({name for each in versions if len(each.references) > 1 for name in each.references}):
+        yield Part("reference", name)
+    if len(domains := sorted({domain for each in versions for domain in each.domains})) > 1:
+        yield from (Part("domain", domain) for domain in domains)
+    if any(each.authentic not in (None, each.segments) for each in versions):
+        yield Part("authentic", "authentic segments")
+
+
+def _probe(evidence: Evidence, rule: PolicySignal, part: Part | None, systems: Matchup) -> Probe:
+    kind, name = (part.kind, part.name) if part else (None, "")
+    source = find_source(
+        evidence,
+        rule.metric,
+        references=[name] if kind == "reference" and name in evidence.version.references else None,
+        domain=name if kind == "domain" else None,
+        authentic=kind == "authentic",
+        systems=systems,
+    )
+    uploads = evidence.outputs if rule.metric in METRICS else evidence.scores[rule.metric]
+    present = {upload.system.name for upload in uploads}
+    return Probe(evidence.name, rule, part, source, tuple(system for system in systems if system not in present))
+
+
+def _reads_references(probe: Probe) -> bool:
+    return probe.source.ready and probe.rule.metric in METRICS and METRICS[probe.rule.metric].needs_reference
+
+
+def _candidate_lacks_scores(blobs: Blobs, evidence: Evidence, metric: str, systems: Matchup) -> bool:
+    """Whether the baseline has imported scores on any segment where the candidate has none."""
+    sets = {each.system.name: each for each in evidence.scores.get(metric, ())}
+    baseline, candidate = sets.get(systems.baseline), sets.get(systems.candidate)
+    if not (baseline and candidate):
+        return bool(baseline)
+    if candidate.segment_ids == "line" and candidate.rows == evidence.version.segments:
+        return False
+    return not set(blobs.columns(candidate.hash)["segment"]).issuperset(blobs.columns(baseline.hash)["segment"])

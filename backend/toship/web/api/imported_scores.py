@@ -1,0 +1,65 @@
+"""The scores of metrics that were computed elsewhere."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from toship.errors import InvalidInput
+from toship.formats.score_tables import read_scores
+from toship.results.catalogue import ImportedMetricList, ScoreList, TableReceipt
+from toship.services.uploads import imported_scores
+from toship.web.api.parameters import TEST_SET, Listed
+from toship.web.api.row_sets import OfSystem, RowListing, TableOptions
+from toship.web.api.uploads import ONE_FILE, BodyOrForm
+from toship.web.context import Db
+
+router = APIRouter(tags=["judgements and imported scores"])
+
+
+METRIC = TEST_SET + "/scores/{metric:path}"
+
+
+class ScoreOptions(TableOptions):
+    metric: str | None = Field(default=None, description="Required, here or in the form")
+    higher_is_better: bool | None = Field(
+        default=None, description="By default as elsewhere in the project, or else true"
+    )
+
+
+@router.post(TEST_SET + "/scores", openapi_extra=ONE_FILE)
+def add_scores(
+    database: Db, project: str, test_set: str, upload: BodyOrForm, query: Annotated[ScoreOptions, Query()]
+) -> TableReceipt:
+    options = upload.options(query)
+    if options.metric is None:
+        raise InvalidInput("`metric` is required: the name to show these scores under.")
+    return imported_scores.add_scores(
+        database,
+        project,
+        test_set,
+        options.metric,
+        options.applied(read_scores(upload.only_file(), options.segment_ids, options.encoding)),
+        higher_is_better=options.higher_is_better,
+        replace=options.replace,
+        dry_run=options.dry_run,
+    )
+
+
+@router.get(TEST_SET + "/scores")
+def list_imported_metrics(database: Db, project: str, test_set: str, query: Listed) -> ImportedMetricList:
+    return imported_scores.list_metrics(database, project, test_set, query)
+
+
+@router.get(METRIC)
+def list_scores(
+    database: Db, project: str, test_set: str, metric: str, query: Annotated[RowListing, Query()]
+) -> ScoreList:
+    return imported_scores.list_scores(
+        database, project, test_set, metric, query, system=query.system, version=query.version
+    )
+
+
+@router.delete(METRIC, status_code=204)
+def delete_scores(database: Db, project: str, test_set: str, metric: str, query: Annotated[OfSystem, Query()]) -> None:
+    imported_scores.delete_scores(database, project, test_set, metric, query.system)

@@ -1,0 +1,49 @@
+"""System outputs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import PlainTextResponse
+
+from toship.formats.text import read_text
+from toship.results.catalogue import OutputList, OutputReceipt
+from toship.services.uploads import outputs
+from toship.web.api.parameters import TEST_SET, Listing, Nothing, Version
+from toship.web.api.uploads import ONE_FILE, BodyOrForm, TextOptions
+from toship.web.context import Db
+
+router = APIRouter(tags=["test sets and outputs"])
+
+
+OUTPUT = TEST_SET + "/outputs/{system:path}"
+
+
+class OutputListing(Listing):
+    all_versions: bool = False
+
+
+@router.get(TEST_SET + "/outputs")
+def list_outputs(database: Db, project: str, test_set: str, query: Annotated[OutputListing, Query()]) -> OutputList:
+    return outputs.list_outputs(database, project, test_set, query, all_versions=query.all_versions)
+
+
+@router.put(OUTPUT, openapi_extra=ONE_FILE)
+def put_output(
+    database: Db, project: str, test_set: str, system: str, upload: BodyOrForm, query: Annotated[TextOptions, Query()]
+) -> OutputReceipt:
+    options = upload.options(query)
+    text = read_text(upload.only_file(), options.encoding)
+    return outputs.put_output(
+        database, project, test_set, system, text, replace=options.replace, dry_run=options.dry_run
+    )
+
+
+@router.get(OUTPUT, response_class=PlainTextResponse)
+def get_output(database: Db, project: str, test_set: str, system: str, query: Version) -> PlainTextResponse:
+    return PlainTextResponse(outputs.read_output(database, project, test_set, system, query.version))
+
+
+@router.delete(OUTPUT, status_code=204)
+def delete_output(database: Db, project: str, test_set: str, system: str, _: Nothing) -> None:
+    """Deletes the output with all its versions."""
+    outputs.delete_output(database, project, test_set, system)

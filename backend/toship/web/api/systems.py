@@ -1,0 +1,43 @@
+"""A project's systems."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from toship.results.catalogue import SystemInfo, SystemList
+from toship.services.uploads import systems
+from toship.web.api.bodies import Described, RawBody
+from toship.web.api.parameters import PROJECT, Listed, Nothing
+from toship.web.context import Db
+
+router = APIRouter(tags=["projects"])
+
+
+SYSTEM = PROJECT + "/systems/{system:path}"
+
+
+class DescribedSystem(Described):
+    family: str | None = Field(default=None, max_length=200, description="Shared by versions of one model")
+    meta: dict[str, Any] = Field(default={})
+
+
+@router.get(PROJECT + "/systems")
+def list_systems(database: Db, project: str, query: Listed) -> SystemList:
+    return systems.list_systems(database, project, query)
+
+
+@router.put(SYSTEM, openapi_extra=DescribedSystem.documented())
+def put_system(database: Db, project: str, system: str, body: RawBody, _: Nothing) -> SystemInfo:
+    return systems.put_system(database, project, system, DescribedSystem.parse(body).model_dump(exclude_unset=True))
+
+
+@router.get(SYSTEM)
+def get_system(database: Db, project: str, system: str, _: Nothing) -> SystemInfo:
+    return systems.get_system(database, project, system)
+
+
+@router.delete(SYSTEM, status_code=204)
+def delete_system(database: Db, project: str, system: str, _: Nothing) -> None:
+    """Deletes the system with its outputs, judgements and imported scores."""
+    systems.delete_system(database, project, system)
