@@ -4,11 +4,12 @@ JOBS ?= 2
 PIP_FLAGS ?=
 BIN := .venv/bin
 NEURAL := .venv-neural/bin
+DENO := DENO_NO_UPDATE_CHECK=1 $(BIN)/deno
 # Now, so that the first upload does not wait for the compiler.
 COMPILE := $(BIN)/python -m compileall -q backend && $(BIN)/toship compare --lang de-en --reference .gitignore \
 	--metrics bleu,ter,character .gitignore > /dev/null
 
-.PHONY: demo setup test setup-neural test-neural lint constraints
+.PHONY: demo setup test setup-neural test-neural lint format constraints
 
 demo: .venv/.product  ## Install, load the demo and serve it
 	$(BIN)/toship demo --port $(PORT)
@@ -27,7 +28,19 @@ lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/mypy .ci/*.py
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/djangofmt --check frontend/templates
+	$(BIN)/djangofmt check frontend/templates
+	$(DENO) fmt --check
+	$(DENO) lint
+	$(BIN)/python .ci/lint_frontend.py
+
+format: .venv/.development
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+	$(BIN)/djangofmt frontend/templates
+	$(DENO) fmt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("toship needs Python 3.11 or later: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'

@@ -5,7 +5,7 @@ const figures = new WeakMap();
 let plotly;
 
 function loadPlotly() {
-  if (window.Plotly) return;
+  if (globalThis.Plotly) return;
   plotly ??= new Promise((resolve, reject) => {
     const src = document.querySelector("main").dataset.plotly;
     document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror: reject }));

@@ -41,8 +41,9 @@ document.addEventListener("submit", async (event) => {
   try {
     let answer;
     const file = form.querySelector("[type=file]")?.files[0];
-    do answer = await call(method, url, file ?? (Object.keys(body).length ? JSON.stringify(body) : undefined));
-    while ("partial" in answer);
+    do answer = await call(method, url, file ?? (Object.keys(body).length ? JSON.stringify(body) : undefined)); while (
+      "partial" in answer
+    );
     const filled = (text) => text.replace(/\{(id|token|name|lang)\}/, (_, name) => encodeURIComponent(answer[name]));
     if (message) {
       form.reset();

@@ -54,7 +54,7 @@ async function keepCurrent() {
   const isPending = () => Boolean(document.querySelector("main[data-pending]"));
   for (;;) {
     const wasBusy = isBusy();
-    await new Promise((resolve) => setTimeout((wake = resolve), wasBusy || isPending() ? BUSY_MS : IDLE_MS));
+    await new Promise((resolve) => setTimeout(wake = resolve, wasBusy || isPending() ? BUSY_MS : IDLE_MS));
     if (document.hidden) continue;
     try {
       await refreshWork();

@@ -14,7 +14,8 @@ const short = (text) => (text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_C
 // `columns` holds a heading, a key and, for translations, a language. Empty columns are left out.
 function table(columns, rows) {
   const filled = columns.filter(([, key]) => rows.some((row) => row[key] !== null));
-  const cell = (row, [, key, lang]) => element("td", { dir: "auto", ...(lang && { lang }) }, short(String(row[key] ?? "")));
+  const cell = (row, [, key, lang]) =>
+    element("td", { dir: "auto", ...(lang && { lang }) }, short(String(row[key] ?? "")));
   const head = element("tr", {}, ...filled.map(([heading]) => element("th", {}, heading)));
   const body = rows.map((row) => element("tr", {}, ...filled.map((column) => cell(row, column))));
   const parts = [element("thead", {}, head), element("tbody", {}, ...body)];
@@ -22,22 +23,33 @@ function table(columns, rows) {
 }
 
 function segments({ preview }, { source, target }) {
-  const columns = [["Line", "line"], ["Source", "source", source], ["Reference", "reference", target], ["Output", "output", target]];
+  const columns = [["Line", "line"], ["Source", "source", source], ["Reference", "reference", target], [
+    "Output",
+    "output",
+    target,
+  ]];
   return table(columns, preview);
 }
 
 function rows(receipt) {
   const { added, replaced, already_stored: known, systems, preview } = receipt;
   const ids = { line: "Segment ids are line numbers.", opaque: "Segment ids are not line numbers.", none: "" };
-  const columns = [["System", "system"], ["Segment", "segment"], ["Score", "score"], ["Annotator", "annotator"], ["z", "z"]];
-  const summary = `${count(receipt.rows, "row")} for ${count(systems.length, "system")}: ${added} new, ${replaced} replaced, ${known} stored already.`;
+  const columns = [["System", "system"], ["Segment", "segment"], ["Score", "score"], ["Annotator", "annotator"], [
+    "z",
+    "z",
+  ]];
+  const summary = `${count(receipt.rows, "row")} for ${
+    count(systems.length, "system")
+  }: ${added} new, ${replaced} replaced, ${known} stored already.`;
   return [`${summary} ${ids[receipt.segment_ids]}`, table(columns, preview)];
 }
 
 const DESCRIBE = {
   "test-set": (receipt) => [
     receipt.segments
-      ? `${receipt.language_pair}: ${count(receipt.segments, "segment")}, ${count(receipt.references.length, "reference")}, ` +
+      ? `${receipt.language_pair}: ${count(receipt.segments, "segment")}, ${
+        count(receipt.references.length, "reference")
+      }, ` +
         `${count(receipt.documents, "document")}. BLEU uses the ${receipt.tokeniser} tokeniser.`
       : `${receipt.language_pair}, with no text: it can hold scores, but no outputs. Add a source if you have one.`,
     segments(receipt, { source: receipt.source_lang, target: receipt.target_lang }),
@@ -51,9 +63,17 @@ const DESCRIBE = {
   ratings: rows,
   import: ({ test_sets: made, passed_over: passed }) => [
     `${count(made.length, "test set")}; ${count(passed.length, "file")} passed over.`,
-    table([["Test set", "name"], ["Segments", "segments"], ["Outputs", "outputs"], ["Human scores", "judgements"]], made),
+    table(
+      [["Test set", "name"], ["Segments", "segments"], ["Outputs", "outputs"], ["Human scores", "judgements"]],
+      made,
+    ),
     passed.length > 0 &&
-      element("details", { className: "method" }, element("summary", {}, "Passed over"), table([["File", "file"], ["Why", "reason"]], passed)),
+    element(
+      "details",
+      { className: "method" },
+      element("summary", {}, "Passed over"),
+      table([["File", "file"], ["Why", "reason"]], passed),
+    ),
   ],
 };
 

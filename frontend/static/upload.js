@@ -44,7 +44,14 @@ function offerRenames(matches) {
   for (const [given, known] of Object.entries(matches)) {
     const value = `${given}=${known}`;
     if ([...offers.querySelectorAll("input")].some((input) => input.value === value)) continue;
-    offers.append(element("label", {}, element("input", { type: "checkbox", name: "rename", value }), ` Store “${given}” as “${known}”`));
+    offers.append(
+      element(
+        "label",
+        {},
+        element("input", { type: "checkbox", name: "rename", value }),
+        ` Store “${given}” as “${known}”`,
+      ),
+    );
   }
 }
 
@@ -100,7 +107,10 @@ function showNextSteps() {
     ratings: [board],
     import: [["See the overview", pages]],
   };
-  next.replaceChildren(element("strong", {}, "Stored."), ...steps[kind].map(([text, href]) => element("a", { href }, text)));
+  next.replaceChildren(
+    element("strong", {}, "Stored."),
+    ...steps[kind].map(([text, href]) => element("a", { href }, text)),
+  );
 }
 
 if (form) {
@@ -108,7 +118,9 @@ if (form) {
     if (target.type === "file") document.querySelector("#renames").replaceChildren();
     if (target.type === "file" && target.files.length) {
       const names = [...target.files].map(({ name }) => name);
-      target.parentElement.querySelector("output").textContent = names.length > 3 ? `${names.length} files` : names.join(", ");
+      target.parentElement.querySelector("output").textContent = names.length > 3
+        ? `${names.length} files`
+        : names.join(", ");
     }
     if (!target.matches("input:not([type])")) preview(target);
   });
@@ -125,7 +137,10 @@ if (form) {
     typing = setTimeout(() => preview(target), 400);
   });
   for (const type of ["dragenter", "dragleave", "drop"]) {
-    form.addEventListener(type, ({ target }) => target.closest(".drop")?.classList.toggle("over", type === "dragenter"));
+    form.addEventListener(
+      type,
+      ({ target }) => target.closest(".drop")?.classList.toggle("over", type === "dragenter"),
+    );
   }
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
