@@ -1,5 +1,5 @@
+import gc
 import itertools
-import subprocess
 
 import pytest
 from hypothesis import settings
@@ -11,6 +11,7 @@ from support.api import Api
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
+gc.set_threshold(50_000)  # as the command does
 _projects = itertools.count()
 
 
@@ -107,10 +108,17 @@ def page(browser):
 
 @pytest.fixture(scope="session")
 def guarded(tmp_path_factory):
-    """A server with sign-in, and its admin's token."""
+    """A service with sign-in, and its admin's token."""
     data = tmp_path_factory.mktemp("guarded")
-    add = [programs.TOSHIP, "users", "add", "root", "--admin", "--password-stdin", "--data", data]
-    subprocess.run(add, input=f"{PASSWORD}\n".encode(), check=True, env=programs.environment())
-    token = programs.toship("tokens", "create", "root", "--data", data).stdout.strip()
-    with programs.server(data, (programs.TOSHIP, "serve", "--auth")) as running:
+    added = inline.toship("users", "add", "root", "--admin", "--password-stdin", "--data", data, stdin=f"{PASSWORD}\n")
+    assert added.returncode == 0, added.stderr
+    token = inline.toship("tokens", "create", "root", "--data", data).stdout.strip()
+    with inline.service(data, auth=True) as running:
         yield Guarded(running.url, token, data)
+
+
+@pytest.fixture(scope="session")
+def server_with_workers(tmp_path_factory):
+    """A real `toship serve`, for the tests that watch work while it is under way."""
+    with programs.server(tmp_path_factory.mktemp("workers")) as running:
+        yield running

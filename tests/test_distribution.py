@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import typer.main
@@ -26,16 +27,34 @@ def wheel(folder):
     return next(folder.glob("*.whl"))
 
 
-def git_url(folder):
+def git_url():
     if not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("git or the repository is missing")
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_serves_when_installed_outside_the_checkout(source, tmp_path, monkeypatch):
-    site = tmp_path / "site"
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, source(tmp_path))
+def install(source, site):
+    options = "--no-deps", "--no-build-isolation", "--no-compile"
+    run(sys.executable, "-m", "pip", "install", *options, "--target", site, source)
+    package = site / "toship"
+    return {path.relative_to(package) for path in package.rglob("*") if path.is_file()}
+
+
+def test_an_install_from_git_holds_the_committed_package_pages_and_migrations(tmp_path):
+    installed = install(git_url(), tmp_path)
+    folders = {"backend/toship": ".", "frontend": "_bundled/frontend", "alembic": "_bundled/alembic"}
+    committed = {
+        Path(target, name)
+        for folder, target in folders.items()
+        for name in subprocess.check_output(
+            ["git", "ls-tree", "-r", "--name-only", f"HEAD:{folder}"], cwd=ROOT, text=True
+        ).split()
+    }
+    assert installed == committed and (tmp_path / "bin" / "toship").is_file()
+
+
+def test_serves_when_installed_outside_the_checkout(tmp_path, monkeypatch):
+    install(wheel(tmp_path), site := tmp_path / "site")
     monkeypatch.setenv("PYTHONPATH", str(site))
     where = subprocess.check_output(
         [sys.executable, "-c", "from toship.resources import *; print(MIGRATIONS)"], text=True

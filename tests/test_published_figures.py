@@ -10,7 +10,7 @@ from scipy import stats
 
 from support.api import Api, by_name
 from support.data import lines_of, public
-from support.programs import toship
+from support.inline import toship
 
 PAIR = "/test-sets/wmt22.de-en"
 

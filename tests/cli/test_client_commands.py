@@ -10,7 +10,7 @@ import pytest
 from support import programs
 from support.api import Api
 from support.data import OUTPUT, REFERENCE, SOURCE, text
-from support.programs import toship
+from support.inline import toship
 
 
 @pytest.fixture
@@ -51,15 +51,14 @@ def test_one_bad_file_costs_a_warning_and_nothing_else(api, folder):
     assert [api.get(f"/test-sets/campaign.{pair}/outputs")["total"] for pair in ("de-en", "nl-en")] == [1, 0]
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can open any file")
 def test_a_file_that_cannot_be_opened_costs_a_warning(one_api, folder):
     (folder / "txt/test.de-en.ref.B.en").chmod(0)
-    done = toship("import", folder, "--project", one_api.project, url=one_api.url)
-    assert (done.returncode, "Permission denied" in done.stderr, "reference is left out" in done.stderr) == (
-        0,
-        True,
-        True,
-    )
+    # root opens any file, unless it gives up the right to.
+    restricted = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    command = [*restricted, programs.TOSHIP, "import", folder, "--project", one_api.project, "--url", one_api.url]
+    done = subprocess.run(command, capture_output=True, text=True, env=programs.environment())
+    assert done.returncode == 0
+    assert "Permission denied" in done.stderr and "reference is left out" in done.stderr
 
 
 def test_a_file_whose_name_is_not_utf8_is_imported_with_a_warning(one_api, folder):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.data import lines_of, public
+from support.data import damaged, lines_of, public, sentences
 from toship.demo.corpus import join, read_corpus
 from toship.languages import language
 from toship.metrics.base import Corpus
@@ -108,6 +108,12 @@ def test_real_outputs_rarely_raise_a_warning_and_a_dropped_line_always_does():
         (caution,) = check_output([*sound[:900], *sound[901:], "."], corpus, pair[3:])
         assert caution.code == "shifted" and abs(caution.rows[0] - 900) <= 2
     assert outputs > 50 and raised <= 0.1 * outputs
+
+
+def test_the_references_words_in_a_garbled_order_are_no_other_language():
+    reference = sentences(60)
+    cautions = check_output(damaged(reference, 0.5), Corpus(sentences(60, 1), [reference]), "en")
+    assert "wrong-language" not in [caution.code for caution in cautions]
 
 
 def test_blank_reference_lines_are_no_shift():

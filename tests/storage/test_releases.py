@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from support import programs
+from support import inline
 from support.accounts import PASSWORD, Guarded
 from support.api import Api
-from support.programs import toship
+from support.inline import toship
 from toship.settings import Settings
 from toship.storage.database import Database
 from toship.storage.migrate import migrate, revision_of
@@ -38,11 +38,23 @@ def assert_holds(now, then, where):
         assert (now.decode() if isinstance(now, bytes) else now) == pytest.approx(then), where
 
 
+def assert_review_shows_what_it_saw(api):
+    """Its explorer and its suite, which rest on more than the review itself stores."""
+    verdict, asked = api.get("/reviews/1")["verdict"], {"baseline": "old", "candidate": "new", "review": 1}
+    explored = api.get("/test-sets/t/segments", **asked)
+    (signal,) = verdict["language_pairs"][0]["signals"]
+    assert (explored["metrics"][0]["state"], explored["metrics"][0]["signature"]) == ("ready", signal["signature"])
+    assert explored["by_domain"][0]["delta"] == pytest.approx(signal["delta"])
+    (test,) = verdict["suites"][0]["tests"]
+    assert api.get("/suites/s/results", review=1)["systems"]["new"][0]["failures"] == test["candidate_failures"]
+
+
 def assert_opens(release, data, **settings):
-    with programs.server(data, **settings) as server:
+    with inline.service(data, **settings) as server:
         api = Api(server.url, "kept")
         for path, then in json.loads(release.with_suffix("").with_suffix(".json").read_text()).items():
             assert_holds(api.get(path), then, path)
+        assert_review_shows_what_it_saw(api)
         assert Guarded(server.url, None, data).sign_in("reader", PASSWORD)[0].is_success
         review = api.ok("POST", "/reviews", json={"title": "r", "baseline": "old", "candidate": "new"}, wait=120)
         assert review["id"] == 3, "the id of a deleted review does not come back"

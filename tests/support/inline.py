@@ -1,13 +1,20 @@
 """The whole service inside the test's own process. A request that queues jobs runs them before it answers."""
 
 import contextlib
+import io
+import logging
+import os
 import socket
+import subprocess
+import sys
 import threading
 from dataclasses import dataclass
 
+import pytest
 import uvicorn
 
-from support.programs import eventually
+from support.programs import environment, eventually
+from toship.cli import main
 from toship.jobs.runner import run_job
 from toship.services.engine.worker import Worker
 from toship.settings import Settings
@@ -75,3 +82,23 @@ def service(data, database_url=None, **settings):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def toship(*words, stdin="", **settings):
+    """Runs a command through the real entry point, without the second that a new process takes to start."""
+    output, errors, root = io.StringIO(), io.StringIO(), logging.getLogger()
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        contextlib.redirect_stdout(output),
+        contextlib.redirect_stderr(errors),
+    ):
+        for name in os.environ.keys() - environment().keys():
+            patch.delenv(name)
+        for name, value in settings.items():
+            patch.setenv(f"TOSHIP_{name.upper()}", str(value))
+        patch.setattr(sys, "argv", ["toship", *map(str, words)])
+        patch.setattr(sys, "stdin", io.StringIO(stdin))
+        patch.setattr(root, "handlers", [])  # commands on the database set up logging for their process
+        with pytest.raises(SystemExit) as ended:
+            main()
+    return subprocess.CompletedProcess(words, ended.value.code, output.getvalue(), errors.getvalue())

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from support.api import Api
 from support.browsing import ODD, choose, drawn, store
 from support.data import damaged, sentences
 
@@ -74,10 +75,11 @@ def test_a_refused_file_shows_why_and_cannot_be_stored(page, one_api):
     assert "422" in page.errors.pop()  # Chromium logs the refusal too
 
 
-def test_progress_moves_and_the_page_fills_in_by_itself(page, one_api):
+def test_progress_moves_and_the_page_fills_in_by_itself(page, server_with_workers):
+    api = Api(server_with_workers.url, "slow").created()
     reference = sentences(14, words=220)
-    one_api.outputs(one_api.test_set("t", reference, [reference]), a=damaged(reference, 0.4), b=damaged(reference, 0.2))
-    page.goto(f"{one_api.pages}/leaderboard?metrics=character")
+    api.outputs(api.test_set("t", reference, [reference]), a=damaged(reference, 0.4), b=damaged(reference, 0.2))
+    page.goto(f"{api.pages}/leaderboard?metrics=character")
     expect(page.locator("h1")).to_have_text("Working it out…")
     before = page.locator("progress").get_attribute("value")
     expect(page.locator("progress")).not_to_have_attribute("value", before)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.api import Api, codes, table
 from support.browsing import drawn
 from support.data import public
-from support.programs import toship
+from support.inline import toship
 
 SYSTEMS = [f"s{n:02}" for n in range(16)]
 LINES = 60

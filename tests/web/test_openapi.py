@@ -1,9 +1,11 @@
-"""Requests generated from the OpenAPI document, valid and not, never meet a server error."""
+"""Requests generated from the OpenAPI document, valid and not, never meet a server error or an answer
+that the document does not describe.
+"""
 
 import os
 import subprocess
 
-from support import programs
+from support import inline, programs
 from support.api import Api, table
 from support.data import OUTPUT, REFERENCE
 
@@ -28,10 +30,10 @@ number.values = [1]
 """
 
 
-def test_schemathesis_finds_no_server_error(postgres, tmp_path):
+def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(postgres, tmp_path):
     """On PostgreSQL, which refuses more than SQLite does. Deletions come last, so that the rest find their data."""
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
-    with programs.server(tmp_path, database_url=postgres.new_database()) as server:
+    with inline.service(tmp_path, database_url=postgres.new_database()) as server:
         api = Api(server.url, "fuzz").created()
         api.outputs(path := api.test_set(), a=OUTPUT, b=REFERENCE)
         scores = table("system,segment,score", [(name, n, 50 + n) for name in "ab" for n in range(1, 5)])
@@ -40,7 +42,7 @@ def test_schemathesis_finds_no_server_error(postgres, tmp_path):
         api.ok("POST", "/reviews", json={"title": "r", "baseline": "a", "candidate": "b"}, wait=120)
         command = [programs.TOSHIP.with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--seed=1"]
         command += [
-            "--checks=not_a_server_error",
+            "--checks=not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
             "--phases=fuzzing",
             "--generation-database=none",
             "--request-timeout=200",

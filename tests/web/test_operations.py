@@ -2,15 +2,19 @@
 
 import asyncio
 import json
+import re
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import event
 
-from support import programs
-from support.api import Api, http, table
+from support import inline, programs
+from support.accounts import PASSWORD
+from support.api import Api, form, http, table
 from support.data import OUTPUT, REFERENCE, damaged, sentences, text
 from toship.settings import Settings
+from toship.storage import catalogue
+from toship.storage.tables import Job
 from toship.web.app import create_app
 
 PAGES = ["", "/leaderboard", "/comparison", "/verdict", "/human", "/accuracy", "/outliers", "/segments", "/differences"]
@@ -62,7 +66,7 @@ def test_a_kept_page_never_outlives_a_change(api):
 
 def test_the_queries_of_a_page_do_not_grow_with_the_systems(tmp_path):
     reference, query = sentences(40), {"baseline": "s0", "candidate": "s1"}
-    with programs.server(tmp_path) as server:
+    with inline.service(tmp_path) as server:
         for systems in (3, 9):
             api = Api(server.url, f"of{systems}").created()
             api.outputs(
@@ -86,3 +90,75 @@ def test_the_queries_of_a_page_do_not_grow_with_the_systems(tmp_path):
     few, many = ({page: asyncio.run(count(project, page)) for page in PAGES} for project in ("of3", "of9"))
     assert many == few
     assert asyncio.run(count("of9", "/leaderboard")) < many["/leaderboard"] / 3, "the second reader gets the kept page"
+
+
+def test_every_write_to_a_project_raises_its_revision(one_api, sqlite_server):
+    api, pair = one_api, {"baseline": "a", "candidate": "b"}
+    scores = table("system,segment,score", [(name, line, 50 + line) for name in "ab" for line in range(1, 5)])
+    http.post(f"{api.url}/api/v1/users", json={"name": api.project, "password": PASSWORD}).raise_for_status()
+    written = set()
+
+    def revision():
+        with sqlite_server.database.read() as session:
+            return catalogue.project(session, api.project).revision
+
+    def write(method, route, *body, ids=(), **options):
+        before = revision()
+        answer = api.ok(method, re.sub(r"\{\w+\}", "{}", route).format(*ids), *body, **options)
+        assert revision() > before, (method, route)
+        written.add((method, route))
+        return answer
+
+    test_set, review = "/test-sets/{test_set}", "/reviews/{review}"
+    write("PUT", "", json={"description": "new"})
+    write("PUT", test_set, ids="t", **form())
+    for system, lines in {"a": OUTPUT, "b": REFERENCE}.items():
+        write("PUT", test_set + "/outputs/{system}", text(lines), ids=["t", system])
+    write("PUT", "/systems/{system}", ids="a", json={"family": "f"})
+    write("POST", test_set + "/judgements", scores, ids="t")
+    write("POST", test_set + "/scores", scores, ids="t", metric="m")
+    write("POST", "/imports", files=[("file", ("i.de-en.src.de", text(OUTPUT)))], name="i")
+    write("POST", "/suites", json={"target_lang": "de", "name": "s"})
+    write("PUT", "/suites/{suite}", api.get("/suites/s/definition"), ids="s")
+    write("PUT", "/traffic/{sample}", text(OUTPUT), ids="x", lang="en")
+    write("PUT", "/policy", json={"signals": [{"metric": "chrf"}]})
+    write("POST", "/policy/thresholds", json={"metric": "chrf", "min_effect": 1})
+    write("PUT", "/members/{user}", ids=[api.project], json={"role": "viewer"})
+    sample = write("POST", test_set + "/samples", ids="t", json=pair)["id"]
+    item = api.get(f"/test-sets/t/samples/{sample}").decode().splitlines()[1].partition(",")[0]
+    write("POST", test_set + "/ratings", table("item,score,annotator", [(item, 70, "r")]), ids="t")
+    number = write("POST", "/reviews", json={"title": "r", **pair}, wait=120)["id"]
+    comment = write("POST", review + "/comments", ids=[number], json={"text": "Look"})["id"]
+    write("POST", review + "/decisions", ids=[number], json={"decision": "reject", "reason": "Slow"})
+
+    job = api.get("/jobs")["jobs"][0]["id"]
+    with sqlite_server.database.write() as session:
+        session.get(Job, job).state = "queued"
+    write("POST", "/jobs/{job}/cancel", ids=[job])
+    write("POST", "/jobs/{job}/retry", ids=[job])
+    write("POST", "/jobs/cancel")
+    write("POST", "/jobs/retry")
+
+    for route, ids in {
+        "/jobs/{job}": [job],
+        review + "/comments/{comment}": [number, comment],
+        review: [number],
+        "/policy": [],
+        "/members/{user}": [api.project],
+        "/traffic/{sample}": "x",
+        "/suites/{suite}": "s",
+        test_set + "/samples/{sample}": ["t", sample],
+        test_set + "/scores/{metric}": "tm",
+        test_set + "/judgements/{protocol}": ["t", "da"],
+        test_set + "/outputs/{system}": "ta",
+        "/systems/{system}": "b",
+        test_set: "t",
+    }.items():
+        write("DELETE", route, ids=ids)
+
+    root = "/api/v1/projects/{project}"
+    paths = http.get(f"{api.url}/openapi.json").json()["paths"]
+    routes = {
+        (method.upper(), path.removeprefix(root)) for path in paths if path.startswith(root) for method in paths[path]
+    }
+    assert {route for route in routes if route[0] != "GET"} - written == {("DELETE", "")}

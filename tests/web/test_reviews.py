@@ -9,7 +9,7 @@ import pytest
 
 from support.api import Api, form, table
 from support.data import damaged, sentences, text
-from support.programs import toship
+from support.inline import toship
 
 REFERENCE = sentences(60)
 GOOD, POOR = damaged(REFERENCE, 0.1), damaged(REFERENCE, 0.5)

@@ -8,7 +8,7 @@ from sacrebleu.metrics import CHRF
 
 from support.api import Api, codes, form, table
 from support.data import damaged, sentences, text
-from support.programs import toship
+from support.inline import toship
 
 REFERENCE = sentences(60)
 GOOD, POOR = damaged(REFERENCE, 0.1), damaged(REFERENCE, 0.5)

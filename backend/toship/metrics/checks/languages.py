@@ -93,6 +93,8 @@ def wrong_language(output: Sequence[str], corpus: Corpus, target_lang: str) -> I
     positions = rows_if_common(len(long_rows), lambda position: is_stray(long_rows[position]), _SHARE_IN_LANGUAGE)
     if not (strays := [long_rows[position] for position in positions]):
         return
+    if reference and not (strays := _unlike_the_reference(strays, output, reference)):
+        return
     identified = {row: code for row in long_rows if (code := language_of(row))}
     ((commonest, _),) = Counter(identified[row] for row in strays).most_common(1)
     if not is_known:
@@ -104,6 +106,12 @@ def wrong_language(output: Sequence[str], corpus: Corpus, target_lang: str) -> I
         lines = counted(len(strays), "line")
         message = f"seems not to be {target.name} on {lines}, but mostly {language(commonest).name}"
         yield Caution(WarningCode.WRONG_LANGUAGE, message, strays)
+
+
+def _unlike_the_reference(rows: Sequence[int], output: Sequence[str], reference: Sequence[str]) -> list[int]:
+    """Drops the lines whose every word is in the reference. In a garbled order, such words can fool the identifier."""
+    known = {word for line in reference for word in words_of(line).casefold().split()}
+    return [row for row in rows if not known.issuperset(words_of(output[row]).casefold().split())]
 
 
 def wrong_chinese(output: Sequence[str], corpus: Corpus, target_lang: str) -> Iterator[Caution]:

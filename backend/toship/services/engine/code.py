@@ -5,10 +5,10 @@ fingerprint is worked out from the imports: it covers a module, every module of 
 version of every library that those import.
 """
 
-import ast
 import hashlib
+import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -20,6 +20,9 @@ from toship.wording import listed
 
 _SOURCE_ROOT = Path(__file__).resolve().parents[__name__.count(".")]
 _SEPARATOR = ", "
+# Parsing every module would add half a second to each process's start. ruff keeps each import absolute and on lines
+# of its own, and a test holds what this finds against import-linter's graph.
+_IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @cache
@@ -103,20 +106,14 @@ def _digest_of(path: Path) -> bytes:
 
 @cache
 def _imports_of(module: str) -> list[str]:
+    """What a module imports, inside functions too. After `from a import b`, both `a` and `a.b` may be modules."""
     source = _source_of(module)
     assert source
-    return list(_imported_names(ast.parse(source.read_bytes())))
-
-
-def _imported_names(node: ast.AST) -> Iterator[str]:
-    """Finds imports at any depth, since slow libraries are imported inside the functions that need them."""
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom) and node.module:  # ruff forbids relative imports
-        yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
-    elif not isinstance(node, ast.expr):
-        for child in ast.iter_child_nodes(node):
-            yield from _imported_names(child)
+    imported = []
+    for origin, listing in _IMPORT.findall(source.read_text("utf-8")):
+        names = re.findall(r"[\w.]+", listing)
+        imported += [origin, *(f"{origin}.{name}" for name in names)] if origin else names[:1]
+    return imported
 
 
 def _libraries(packages: Iterable[str]) -> set[str]:
