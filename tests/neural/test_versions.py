@@ -16,7 +16,16 @@ from toship.metrics.base import Corpus, Setup
 from toship.metrics.learned import ModelChoice
 
 # On the seeded models below: an ordinary segment, an exact one, an empty one and one that is cut off.
-PINNED = {}
+PINNED = {
+    ("comet", 1): [15.678, 11.903, 9.152, 1.438],
+    ("comet-qe", 1): [27.598, 35.086, 36.137, 36.632],
+    ("bertscore", 1): [97.686, 98.064, 0.0, 62.429],
+    ("yisi-1", 1): [97.405, 97.898, 0.0, 62.564],
+    ("yisi-2", 1): [79.671, 96.174, 0.0, 72.206],
+    ("bleurt", 1): [-55.796, -58.574, -77.868, 194.06],
+    ("prism", 1): [-906.008, -810.276, -820.781, -708.676],
+    ("prism-src", 1): [-931.233, -806.114, -840.675, -591.941],
+}
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +48,6 @@ def statistics(scorer):
 @pytest.mark.parametrize("metric", LEARNED_METRICS.values(), ids=lambda metric: metric.name)
 def test_the_scores_of_this_version_have_not_changed(metric, folders):
     rows = statistics(metric.load(ModelChoice(str(folders[metric.setting]), layer=2)))
-    print("PIN", repr(metric.name), [round(x, 3) for x in rows[:, 0].tolist()])
     assert rows[:, 0] == pytest.approx(PINNED[metric.name, metric.version], abs=0.01)
     assert rows[:, 1:].tolist() == [[1, 0, 0], [1, 0, 0], [1, 0, 1], [1, 1, 0]]
 

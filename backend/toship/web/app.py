@@ -18,6 +18,7 @@ from toship.web.authentication import Authentication
 from toship.web.body_limits import BodyCounter, choose_limit
 from toship.web.guards import Guards
 from toship.web.monitoring import Meters, Monitoring
+from toship.web.pages.cache import PageCache
 
 
 def create_app(settings: Settings, workers: StartWorkers = start_workers) -> FastAPI:
@@ -46,7 +47,7 @@ def create_app(settings: Settings, workers: StartWorkers = start_workers) -> Fas
         redoc_url=None,
         dependencies=[Depends(choose_limit)],
     )
-    app.state.database = database
+    app.state.database, app.state.page_cache = database, PageCache()
     problems.install(app)
     app.include_router(api.router)
     app.include_router(pages.router)

@@ -35,9 +35,12 @@ def _add_route(analysis: Analysis[Any, Any]) -> None:
     }
     parameters = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind) for name, kind in types.items()]
     answer.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    router.get(PROJECT + analysis.path, name=analysis.name, description=analysis.description, **gives(analysis.result))(
-        answer
-    )
+    router.get(
+        PROJECT + analysis.path,
+        name=analysis.name,
+        description=analysis.description,
+        **gives(analysis.result, tables=True, may_wait=True),
+    )(answer)
 
 
 for declared in ANALYSES:

@@ -24,8 +24,15 @@ class Formatted(Strict):
     format: Format | None = Field(default=None, description="Tables to download, instead of JSON")
 
 
-def gives(model: type[BaseModel]) -> dict[str, Any]:
-    return {"response_model": model, "responses": {202: {"model": Pending[model], "description": _NOT_READY}}}  # type: ignore[valid-type]
+def gives(model: type[BaseModel], *, tables: bool = False, may_wait: bool = False) -> dict[str, Any]:
+    """Describes a route's answers. With `tables` it takes `format`, and with `may_wait` it can answer 202."""
+    responses: dict[int, dict[str, Any]] = {}
+    if tables:
+        media_types = (media_type for _, media_type, _ in WRITERS.values())
+        responses[200] = {"content": {media_type: {"schema": {"type": "string"}} for media_type in media_types}}
+    if may_wait:
+        responses[202] = {"model": Pending[model], "description": _NOT_READY}  # type: ignore[valid-type]
+    return {"response_model": model, "responses": responses}
 
 
 def file_of(media_type: str) -> dict[int | str, dict[str, Any]]:

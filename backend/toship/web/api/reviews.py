@@ -38,7 +38,7 @@ class DecisionBody(JsonBody):
     make_baseline: bool = False
 
 
-@router.post(PROJECT + "/reviews", openapi_extra=ReviewBody.documented(), **gives(Review))
+@router.post(PROJECT + "/reviews", openapi_extra=ReviewBody.documented(), **gives(Review, may_wait=True))
 async def create_review(
     database: Db, project: str, body: RawBody, query: Annotated[Waiting, Query()]
 ) -> Response | Review:
@@ -54,12 +54,12 @@ async def create_review(
             return review
 
 
-@router.get(PROJECT + "/reviews", response_model=ReviewList)
+@router.get(PROJECT + "/reviews", **gives(ReviewList, tables=True))
 def list_reviews(database: Db, project: str, query: Tabular) -> Response:
     return in_format(reviews.list_reviews(database, project, query), query.format, review_list_tables)
 
 
-@router.get(REVIEW, response_model=Review)
+@router.get(REVIEW, **gives(Review, tables=True))
 def get_review(database: Db, project: str, review: Id, query: Annotated[Formatted, Query()]) -> Response:
     return in_format(reviews.get_review(database, project, review), query.format, review_tables)
 

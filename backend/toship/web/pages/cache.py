@@ -17,9 +17,14 @@ from toship.web.pages.frame import Frame, render_work
 Build = Callable[[Frame], Awaitable[HTMLResponse]]
 Route = Callable[[Request, Db, str], Awaitable[HTMLResponse]]
 
-# Only the event loop touches these. Pages expire too, for what a worker may finish that no page was waiting for.
-_pages: TTLCache[Hashable, bytes] = TTLCache(64 * 2**20, ttl=60, getsizeof=len)
-_building: dict[Hashable, asyncio.Task[bytes]] = {}
+
+class PageCache:
+    """One server's finished pages, and those that it is building. Only the event loop touches it."""
+
+    def __init__(self) -> None:
+        # Pages expire too, for what a worker may finish that no page was waiting for.
+        self.pages: TTLCache[Hashable, bytes] = TTLCache(64 * 2**20, ttl=60, getsizeof=len)
+        self.building: dict[Hashable, asyncio.Task[bytes]] = {}
 
 
 def _filled(page: bytes, part: str, content: bytes) -> bytes:
@@ -32,6 +37,7 @@ def cached(build: Build) -> Route:
     """Makes a route that builds its page once for each state of the project, and for each role."""
 
     async def page(request: Request, database: Db, project: str) -> HTMLResponse:
+        cache: PageCache = request.app.state.page_cache
         actor, role = database.actor, request.state.role
         # Read before the page is built, so that a page can be newer than its state but never older.
         state = await run_in_threadpool(project_state, database, project)
@@ -43,18 +49,18 @@ def cached(build: Build) -> Route:
         async def build_and_keep() -> bytes:
             frame = Frame(request, database, await run_in_threadpool(project_contents, database, project))
             body = bytes((await build(frame)).body)
-            if not frame.awaited and len(body) < _pages.maxsize / 8:
-                _pages[key] = body
+            if not frame.awaited and len(body) < cache.pages.maxsize / 8:
+                cache.pages[key] = body
             return body
 
-        if body := _pages.get(key):
+        if body := cache.pages.get(key):
             body = _filled(body, "work", await run_in_threadpool(current_work))
         else:
             # After an upload all readers miss at once. If each built a page, none would be done before the next.
-            if key not in _building:
-                _building[key] = asyncio.create_task(build_and_keep())
-                _building[key].add_done_callback(lambda _: _building.pop(key))
-            body = await asyncio.shield(_building[key])
+            if key not in cache.building:
+                cache.building[key] = asyncio.create_task(build_and_keep())
+                cache.building[key].add_done_callback(lambda _: cache.building.pop(key))
+            body = await asyncio.shield(cache.building[key])
         return HTMLResponse(_filled(body, "name", escape(actor.name).encode()))
 
     return page
