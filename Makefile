@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
-JOBS ?= 2
+# One more than two cores, since tests also wait for leases, browsers and databases.
+JOBS ?= 3
 PIP_FLAGS ?=
 BIN := .venv/bin
 NEURAL := .venv-neural/bin

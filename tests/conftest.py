@@ -85,7 +85,7 @@ def database(empty_settings):
     opened.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     with programs.chromium() as running:
         yield running
@@ -115,10 +115,3 @@ def guarded(tmp_path_factory):
     token = inline.toship("tokens", "create", "root", "--data", data).stdout.strip()
     with inline.service(data, auth=True) as running:
         yield Guarded(running.url, token, data)
-
-
-@pytest.fixture(scope="session")
-def server_with_workers(tmp_path_factory):
-    """A real `toship serve`, for the tests that watch work while it is under way."""
-    with programs.server(tmp_path_factory.mktemp("workers")) as running:
-        yield running

@@ -13,7 +13,7 @@ import yaml
 
 from support import programs
 from support.api import http
-from support.programs import ROOT
+from support.data import ROOT
 from toship.cli import app
 from toship.settings import Settings
 

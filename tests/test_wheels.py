@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support.programs import ROOT
+from support.data import ROOT
 
 PYTHONS = ("cp311", "cp312", "cp313", "cp314")
 PLATFORMS = ("manylinux2014_x86_64", "manylinux_2_28_aarch64", "macosx_11_0_arm64")

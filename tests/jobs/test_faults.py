@@ -29,6 +29,7 @@ from toship.storage.tables import Blob, Job, Result
 
 REFERENCE = sentences(200)
 LONG = sentences(8, words=220)  # CharacTER takes a second or two on these
+SLOW = damaged(LONG, 0.4)
 
 _numbers = itertools.count()
 
@@ -87,13 +88,15 @@ class Uploader:
             thread.result()
 
     def start_slow_job(self):
-        self.slow_output = damaged(LONG, 0.4, next(_numbers))
+        # A worker remembers the lines that it has scored. More spaces make them new, and leave their score as it is.
+        spaces = " " * (1 + next(_numbers))
+        self.slow_output = [line.replace(" ", spaces, 1) for line in SLOW]
         self.api.outputs(self.api.test_set("long", LONG, [LONG]), slow=self.slow_output)
         jobs = self.api.send("GET", "/test-sets/long/leaderboard", metrics="character").json()["jobs"]
         return next(job["id"] for job in jobs if job["label"].startswith("CharacTER"))
 
     def assert_slow_job_done(self, job, attempts):
-        alone = toship.compare({"slow": self.slow_output}, [LONG], lang="de-en", metrics=["character"])
+        alone = toship.compare({"slow": SLOW}, [LONG], lang="de-en", metrics=["character"])
         assert self.api.scores("/test-sets/long", "character") == {"slow": alone.systems[0].scores["character"].value}
         assert self.api.get(f"/jobs/{job}")["attempt"] == attempts
 

@@ -10,8 +10,7 @@ import pytest
 from sacrebleu.metrics import CHRF
 
 from support import programs
-from support.data import OUTPUT, REFERENCE
-from support.programs import ROOT
+from support.data import OUTPUT, REFERENCE, ROOT
 
 # Of the source's 17 different words, all but Boot, liegt, Hafen, warten, Regen, Tür, öffnet and Markt are stop words.
 RIGHT = {"chrf": pytest.approx(CHRF().corpus_score(OUTPUT, [REFERENCE]).score), "rater's mean": 50, "words": 8}

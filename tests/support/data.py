@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import ROOT
+ROOT = Path(__file__).resolve().parents[2]
 
 SOURCE = ["Das Boot liegt im Hafen.", "Wir warten auf Regen.", "Die Tür ist offen.", "Morgen öffnet der Markt."]
 REFERENCE = [

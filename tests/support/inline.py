@@ -23,13 +23,18 @@ from toship.storage.database import Database
 from toship.web.app import create_app
 
 
-def run_queued(worker):
-    while True:
-        with worker.database.read() as session:
-            job = jobs.next_queued(session, worker.queues)
-        if job is None:
-            return
+def run_next(worker):
+    """Returns whether there was a job to run."""
+    with worker.database.read() as session:
+        job = jobs.next_queued(session, worker.queues)
+    if job is not None:
         run_job(worker, job)
+    return job is not None
+
+
+def run_queued(worker):
+    while run_next(worker):
+        pass
 
 
 class InlineWorkers:
@@ -40,11 +45,23 @@ class InlineWorkers:
         self._worker = Worker(Database(settings), settings, ["cpu"])
         self._worker.announce()
         self._turn = threading.Lock()
+        self._is_paused = False
         database.on_new_jobs.append(self._run)
 
     def _run(self):
         with self._turn:
-            run_queued(self._worker)
+            if not self._is_paused:
+                run_queued(self._worker)
+
+    @contextlib.contextmanager
+    def paused(self):
+        """Lets jobs wait, for a test that watches work under way. Gives a function that runs the next one."""
+        self._is_paused = True
+        try:
+            yield lambda: run_next(self._worker)
+        finally:
+            self._is_paused = False
+            self._run()
 
     def dispatch(self):
         """There is nothing left to hand out."""
@@ -61,6 +78,7 @@ class InlineWorkers:
 class Service:
     url: str
     database: Database
+    workers: InlineWorkers
 
 
 @contextlib.contextmanager
@@ -78,7 +96,7 @@ def service(data, database_url=None, **settings):
         eventually(lambda: server.started or not thread.is_alive())
         assert server.started
         try:
-            yield Service(url, app.state.database)
+            yield Service(url, app.state.database, app.state.sweeper.workers)
         finally:
             server.should_exit = True
             thread.join()

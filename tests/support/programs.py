@@ -18,7 +18,8 @@ import httpx
 import psycopg
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from support.api import http
+
 TOSHIP = Path(sys.executable).with_name("toship")
 
 
@@ -62,7 +63,7 @@ class Server:
     def health(self):
         assert self.process.poll() is None, "the server has ended"
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/api/v1/health", trust_env=False, timeout=30).json()
+            return http.get(f"{self.url}/api/v1/health", timeout=30).json()
 
 
 @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from support.api import Api
 from support.browsing import ODD, choose, drawn, store
 from support.data import damaged, sentences
 
@@ -75,14 +74,15 @@ def test_a_refused_file_shows_why_and_cannot_be_stored(page, one_api):
     assert "422" in page.errors.pop()  # Chromium logs the refusal too
 
 
-def test_progress_moves_and_the_page_fills_in_by_itself(page, server_with_workers):
-    api = Api(server_with_workers.url, "slow").created()
-    reference = sentences(14, words=220)
-    api.outputs(api.test_set("t", reference, [reference]), a=damaged(reference, 0.4), b=damaged(reference, 0.2))
-    page.goto(f"{api.pages}/leaderboard?metrics=character")
-    expect(page.locator("h1")).to_have_text("Working it out…")
-    before = page.locator("progress").get_attribute("value")
-    expect(page.locator("progress")).not_to_have_attribute("value", before)
+def test_progress_moves_and_the_page_fills_in_by_itself(page, one_api, sqlite_server):
+    path = one_api.test_set("t", REFERENCE, [REFERENCE])
+    one_api.outputs(path, a=damaged(REFERENCE, 0.4), b=damaged(REFERENCE, 0.2))
+    with sqlite_server.workers.paused() as run_next_job:
+        page.goto(f"{one_api.pages}/leaderboard?metrics=character")
+        expect(page.locator("h1")).to_have_text("Working it out…")
+        before = page.locator("progress").get_attribute("value")
+        assert run_next_job()
+        expect(page.locator("progress")).not_to_have_attribute("value", before)
     drawn(page, 2)
     expect(page.locator("h1")).to_contain_text("b has the best CharacTER")
     expect(page.locator("progress")).to_have_count(0)
