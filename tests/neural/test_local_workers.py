@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import models, programs
+from support import models, pages, programs
 from support.api import Api, by_name, codes
 from support.data import damaged, sentences
 from support.programs import eventually
@@ -64,7 +64,7 @@ def test_comet_is_scored_on_upload_and_leads_the_leaderboard(api, server, data, 
         "empty-output": [1],
         "empty-lines": [1],
     }
-    eventually(lambda: "only the beginning of 1 long segment. Line 2." in api.html("/leaderboard").text)
+    assert "only the beginning of 1 long segment. Line 2." in pages.words(pages.settled(api, "/leaderboard"))
     mapped = [Path(f"/proc/{pid}/maps").read_text() for pid in (server.process.pid, gpu_worker(data))]
     assert ["libtorch" in each for each in mapped] == [False, True]
 

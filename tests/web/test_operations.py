@@ -1,10 +1,10 @@
 """Logs, readiness, Prometheus, and what a page costs."""
 
-import asyncio
 import json
 import re
 
 import httpx
+from anyio.from_thread import start_blocking_portal
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import event
 
@@ -87,9 +87,11 @@ def test_the_queries_of_a_page_do_not_grow_with_the_systems(tmp_path):
             (await client.get(f"/projects/{project}{page}", params=query)).raise_for_status()
         return len(queries)
 
-    few, many = ({page: asyncio.run(count(project, page)) for page in PAGES} for project in ("of3", "of9"))
+    with start_blocking_portal() as loop:  # in a thread, since Playwright may be running a loop in this one
+        few, many = ({page: loop.call(count, project, page) for page in PAGES} for project in ("of3", "of9"))
+        again = loop.call(count, "of9", "/leaderboard")
     assert many == few
-    assert asyncio.run(count("of9", "/leaderboard")) < many["/leaderboard"] / 3, "the second reader gets the kept page"
+    assert again < many["/leaderboard"] / 3, "the second reader gets the kept page"
 
 
 def test_every_write_to_a_project_raises_its_revision(one_api, sqlite_server):

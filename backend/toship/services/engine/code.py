@@ -109,7 +109,7 @@ def _imports_of(module: str) -> list[str]:
     """What a module imports, inside functions too. After `from a import b`, both `a` and `a.b` may be modules."""
     source = _source_of(module)
     assert source
-    imported = []
+    imported: list[str] = []
     for origin, listing in _IMPORT.findall(source.read_text("utf-8")):
         names = re.findall(r"[\w.]+", listing)
         imported += [origin, *(f"{origin}.{name}" for name in names)] if origin else names[:1]
