@@ -71,9 +71,9 @@ def test_a_copy_gets_p_of_one(test):
 
 @pytest.mark.parametrize(
     ("documents", "asked", "unit"),
-    [(8, None, "document"), (7, None, "segment"), (7, "document", "document"), (20, "segment", "segment")],
+    [(6, None, "document"), (5, None, "segment"), (5, "document", "document"), (20, "segment", "segment")],
 )
-def test_documents_are_the_unit_from_eight_on(documents, asked, unit):
+def test_documents_are_the_unit_from_six_on(documents, asked, unit):
     found = compare(np.arange(60) % documents, Procedure(unit=asked), a=noisy(1), b=noisy(2)).differences["a", "b"]
     assert (found.unit, found.units) == (unit, documents if unit == "document" else 60)
 

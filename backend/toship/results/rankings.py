@@ -42,7 +42,7 @@ class Tested(BaseModel):
     test: str | None
     unit: Unit | None
     units: int
-    approximate: bool = Field(description="The interval rests on fewer than 20 units")
+    approximate: bool = Field(description="It is a bootstrap interval on fewer than 50 units, so too narrow")
     reason: str | None = Field(description="Why there is no p-value")
 
     @property

@@ -13,7 +13,7 @@ from toship.notices import Notice, notice
 from toship.results.leaderboard import LeaderboardSystem, MetricDuel
 from toship.results.rankings import Duel, Method, RankedSystem, Ranking, Score
 from toship.stats import ranking
-from toship.stats.resampling import FEWEST_DOCUMENTS, FEWEST_FOR_A_GOOD_INTERVAL, Unit
+from toship.stats.resampling import FEWEST_DOCUMENTS, FEWEST_FOR_A_GOOD_BOOTSTRAP
 from toship.stats.significance import ALPHA, Comparisons, Procedure, compare_systems
 from toship.warning_codes import WarningCode
 from toship.wording import listed, quoted
@@ -43,7 +43,7 @@ def rank_systems(
         procedure = replace(procedure, test=None)
     comparisons = compare_systems(statistics, metric.score, documents, procedure, progress)
     result = describe(comparisons, metric.higher_is_better, procedure, _NOT_A_MEAN if unsuited else None)
-    result.warnings += unit_warnings(result.pairs, comparisons, documents is not None, procedure.unit)
+    result.warnings += unit_warnings(result.pairs, comparisons, documents is not None, procedure)
     if len({np.isnan(rows[:, 0]).tobytes() for rows in statistics.values()}) > 1:
         message = f"Systems have {metric.name} scores on different segments. Each pair is tested on those it shares."
         result.warnings.append(notice(WarningCode.UNEVEN_COVERAGE, message))
@@ -91,13 +91,12 @@ def describe(
             **asdict(duel.difference) | {"reason": duel.difference.reason or untested},
             better=duel.better,
             worse=duel.worse,
-            approximate=duel.difference.ci is not None and duel.difference.units < FEWEST_FOR_A_GOOD_INTERVAL,
+            approximate=duel.difference.ci is not None and _is_approximate(procedure, duel.difference.units),
         )
         for duel in ranked.duels
     ]
-    why = untested or next(
-        (pair.reason for pair in pairs if pair.reason), "A single segment or document is too little."
-    )
+    too_few = f"An interval takes at least {FEWEST_DOCUMENTS} segments or documents."
+    why = untested or next((pair.reason for pair in pairs if pair.reason), too_few)
     systems = [
         RankedSystem(
             name=each.name,
@@ -121,6 +120,10 @@ def describe(
     return Ranking(systems=systems, pairs=pairs, method=method, warnings=_powerless_warnings(pairs, procedure))
 
 
+def _is_approximate(procedure: Procedure, units: int) -> bool:
+    return procedure.test == "bootstrap" and units < FEWEST_FOR_A_GOOD_BOOTSTRAP
+
+
 def _powerless_warnings(pairs: Sequence[Duel], procedure: Procedure) -> list[Notice]:
     """Warns if there are too few units for any difference to be significant.
 
@@ -142,17 +145,16 @@ def _powerless_warnings(pairs: Sequence[Duel], procedure: Procedure) -> list[Not
 
 
 def unit_warnings(
-    pairs: Sequence[Duel], comparisons: Comparisons, has_documents: bool, asked: Unit | None
+    pairs: Sequence[Duel], comparisons: Comparisons, has_documents: bool, procedure: Procedure
 ) -> list[Notice]:
     warnings = []
     if has_documents and any(pair.unit == "segment" for pair in pairs):
-        few = any(each.unit == "segment" for each in comparisons.estimates.values()) and asked is None
+        few = any(each.unit == "segment" for each in comparisons.estimates.values()) and procedure.unit is None
         why = f"Tests go by document only where there are {FEWEST_DOCUMENTS} and the test allows it. " if few else ""
         message = f"{why}Segments of one document are treated as independent here, so p-values may be too small."
         warnings.append(notice(WarningCode.SEGMENT_UNIT, message))
     for unit, units in sorted({(each.unit, each.units) for each in comparisons.estimates.values() if each.ci})[:1]:
-        if units < FEWEST_FOR_A_GOOD_INTERVAL:
-            warnings.append(
-                notice(WarningCode.APPROXIMATE_INTERVALS, f"Intervals rest on {units} {unit}s, so are approximate.")
-            )
+        if _is_approximate(procedure, units):
+            message = f"Bootstrap intervals from {units} {unit}s are too narrow. Those of randomization are not."
+            warnings.append(notice(WarningCode.APPROXIMATE_INTERVALS, message))
     return warnings

@@ -14,8 +14,8 @@ Interval = tuple[float, float]
 
 SEED = 12345
 BOOTSTRAP_RESAMPLES = 1_000
-FEWEST_DOCUMENTS = 8  # to resample them by default
-FEWEST_FOR_A_GOOD_INTERVAL = 20
+FEWEST_DOCUMENTS = 6  # to resample them by default: with fewer, no p-value can fall under 0.05
+FEWEST_FOR_A_GOOD_BOOTSTRAP = 50  # with 6 to 20 units, its "95%" intervals cover 80 to 89% of the time
 
 _BATCH_CELLS = 2**22
 

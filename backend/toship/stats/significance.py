@@ -1,7 +1,7 @@
 """Is a difference real? Intervals and paired tests for every pair of systems at once."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, Literal
@@ -11,6 +11,7 @@ import scipy
 
 from toship.arrays import Floats, Ints, Mask, Progress, ScoreFunction, no_progress
 from toship.stats import resampling
+from toship.stats.intervals import agreeing_with, half_scores, subset_interval
 from toship.stats.resampling import BOOTSTRAP_RESAMPLES, SEED, Interval, Unit, Units
 
 Test = Literal["randomization", "bootstrap", "t-test"]
@@ -79,6 +80,15 @@ class _Block:
     segments: Mask
     systems: list[str] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
+
+
+@dataclass
+class _Resampled:
+    """What resampling gives for one block: each pair's p-value, and the intervals of scores and of differences."""
+
+    p_values: dict[Pair, float] = field(default_factory=dict)
+    scores: dict[str, Interval | None] = field(default_factory=dict)
+    differences: dict[Pair, Interval | None] = field(default_factory=dict)
 
 
 def compare_systems(
@@ -165,79 +175,111 @@ def _compare_block(
             {pair: Difference(delta[pair], unit=units.kind, units=1, reason=reason) for pair in block.pairs},
         )
 
-    resamples = procedure.resamples(tests)
-    drawn: dict[str, Floats] = {}
-    if procedure.intervals or procedure.test == "bootstrap":
-        count = resamples if procedure.test == "bootstrap" else BOOTSTRAP_RESAMPLES
-        batches = [
-            {name: score(weights @ sums[name]) for name in names}
-            for weights in resampling.draws(units.count, count, procedure.seed)
-        ]
-        drawn = {name: np.concatenate([batch[name] for batch in batches]) for name in names}
-
     bar = {pair: abs(delta[pair]) - slack[pair] for pair in block.pairs}
-    p_values: dict[Pair, float] = {}
-    if procedure.test == "randomization":
-        p_values = _randomization(sums, score, units, bar, resamples, procedure.seed, progress)
-    elif procedure.test == "bootstrap":
-        for a, b in block.pairs:
-            extreme = np.count_nonzero(np.abs(drawn[b] - drawn[a] - delta[a, b]) >= bar[a, b])
-            p_values[a, b] = (1 + int(extreme)) / (resamples + 1)
-    elif procedure.test == "t-test":
-        p_values = {(a, b): _t_test(score(sums[b]) - score(sums[a])) if delta[a, b] else 1.0 for a, b in block.pairs}
-
-    def interval(resampled: Floats) -> Interval:
-        return resampling.percentile_interval(resampled[:BOOTSTRAP_RESAMPLES])
+    resamples = procedure.resamples(tests)
+    if procedure.test == "bootstrap":
+        resampled = _bootstrap(sums, score, units, delta, bar, resamples, procedure.seed)
+    else:
+        resampled = _randomization(sums, score, units, delta, bar, procedure, resamples, progress)
 
     return Comparisons(
+        {name: Estimate(value[name], resampled.scores.get(name), units.kind, units.count) for name in block.systems},
         {
-            name: Estimate(value[name], interval(drawn[name]) if drawn else None, units.kind, units.count)
-            for name in block.systems
-        },
-        {
-            (a, b): Difference(
-                delta[a, b],
-                interval(drawn[b] - drawn[a]) if drawn else None,
-                p_values.get((a, b)),
+            pair: Difference(
+                delta[pair],
+                resampled.differences.get(pair),
+                resampled.p_values.get(pair),
                 procedure.test,
                 units.kind,
                 units.count,
             )
-            for a, b in block.pairs
+            for pair in block.pairs
         },
     )
+
+
+def _bootstrap(
+    sums: Mapping[str, Floats],
+    score: ScoreFunction,
+    units: Units,
+    delta: Mapping[Pair, float],
+    bar: Mapping[Pair, float],
+    resamples: int,
+    seed: int,
+) -> _Resampled:
+    batches = [
+        {name: score(weights @ rows) for name, rows in sums.items()}
+        for weights in resampling.draws(units.count, resamples, seed)
+    ]
+    drawn = {name: np.concatenate([batch[name] for batch in batches]) for name in sums}
+    resampled = _Resampled()
+    for name, scores in drawn.items():
+        resampled.scores[name] = resampling.percentile_interval(scores[:BOOTSTRAP_RESAMPLES])
+    for a, b in bar:
+        gaps = drawn[b] - drawn[a]
+        extreme = int(np.count_nonzero(np.abs(gaps - delta[a, b]) >= bar[a, b]))
+        resampled.p_values[a, b] = (1 + extreme) / (resamples + 1)
+        resampled.differences[a, b] = resampling.percentile_interval(gaps[:BOOTSTRAP_RESAMPLES])
+    return resampled
 
 
 def _randomization(
     sums: Mapping[str, Floats],
     score: ScoreFunction,
     units: Units,
+    delta: Mapping[Pair, float],
     bar: Mapping[Pair, float],
+    procedure: Procedure,
     resamples: int,
-    seed: int,
     progress: Progress,
-) -> dict[Pair, float]:
-    """Approximate randomization (Riezler and Maxwell 2005); `bar` is the |Δ| that a shuffle must reach."""
-    if not bar:
-        return {}
+) -> _Resampled:
+    """Approximate randomization (Riezler and Maxwell 2005); `bar` is the |Δ| that a shuffle must reach.
+
+    The same swaps give the intervals, also where the p-values come from the t-test or there are none.
+    """
     totals = {name: rows.sum(axis=0) for name, rows in sums.items()}
-    # Whole numbers add up exactly in single precision, which is twice as fast, while they stay below 2²⁴.
-    is_exact = all((rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24 for rows in sums.values())
-    kind: Any = np.float32 if is_exact else np.float64
-    stacked: Floats = np.concatenate([rows.T for rows in sums.values()], dtype=kind)
-    extreme = dict.fromkeys(bar, 0)
+    extreme = dict.fromkeys(bar if procedure.test == "randomization" else (), 0)
+    batches: dict[str, list[Floats]] = {name: [] for name in sums if procedure.intervals}
     done = 0
-    for swapped in resampling.swaps(units.count, resamples, seed, kind):
-        # What a system gives away is the same whoever receives it: one product serves all pairs.
-        products = (stacked @ swapped.T).astype(np.float64).reshape(len(sums), -1, len(swapped))
-        given = dict(zip(sums, products.transpose(0, 2, 1), strict=True))
-        for a, b in bar:
+    for given, is_split in _swapped_sums(sums, units, resamples if extreme or batches else 0, procedure.seed):
+        for a, b in extreme:
             moved = given[b] - given[a]
             shuffled = score(totals[b] - moved) - score(totals[a] + moved)
             extreme[a, b] += int(np.count_nonzero(np.abs(shuffled) >= bar[a, b]))
-        done += len(swapped)
+        if done < RANDOMIZATIONS:  # more would add nothing to an interval
+            for name, own in batches.items():
+                own.append(half_scores(given[name], totals[name], is_split, score))
+        done += len(is_split)
         progress(done / resamples)
-    return {pair: (1 + count) / (resamples + 1) for pair, count in extreme.items()}
+
+    p_values = {pair: (1 + count) / (resamples + 1) for pair, count in extreme.items()}
+    if procedure.test == "t-test":
+        p_values = {(a, b): _t_test(score(sums[b]) - score(sums[a])) if delta[a, b] else 1.0 for a, b in bar}
+    halves = {name: np.concatenate(own, axis=1) for name, own in batches.items()}
+    resampled = _Resampled(p_values, {name: subset_interval(own) for name, own in halves.items()})
+    for a, b in bar if halves else ():
+        gaps = halves[b] - halves[a]
+        interval = subset_interval(gaps)
+        if interval and (a, b) in p_values:
+            interval = agreeing_with(p_values[a, b], delta[a, b], interval, gaps)
+        resampled.differences[a, b] = interval
+    return resampled
+
+
+def _swapped_sums(
+    sums: Mapping[str, Floats], units: Units, resamples: int, seed: int
+) -> Iterator[tuple[dict[str, Floats], Mask]]:
+    """Batches of resamples: what each system gives away in each, and whether it gives some units but not all."""
+    # Whole numbers add up exactly in single precision, which is twice as fast, while they stay below 2²⁴.
+    is_exact = all((rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24 for rows in sums.values())
+    kind: Any = np.float32 if is_exact else np.float64
+    stacked: Floats = np.concatenate([*(rows.T for rows in sums.values()), np.ones((1, units.count))], dtype=kind)
+    for swapped in resampling.swaps(units.count, resamples, seed, kind):
+        # What a system gives away is the same whoever receives it: one product serves all pairs.
+        products = (stacked @ swapped.T).astype(np.float64)
+        given, units_given = products[:-1].reshape(len(sums), -1, len(swapped)), products[-1]
+        is_split = (units_given > 0) & (units_given < units.count)
+        yield dict(zip(sums, given.transpose(0, 2, 1), strict=True)), is_split
 
 
 def _t_test(gaps: Floats) -> float:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from toship.charts import numbers
 from toship.results.accuracy import AccuracyColumn, Recommendation
-from toship.stats.resampling import FEWEST_FOR_A_GOOD_INTERVAL
 from toship.wording import counted, joined
 
 COLUMN_TITLES = {
@@ -14,6 +13,7 @@ COLUMN_TITLES = {
     "p001": "p < 0.001",
     "within": "0.001 ≤ p < 0.05",
 }
+_FEWEST_PAIRS = 20
 
 
 def best_first(column: AccuracyColumn) -> list[str]:
@@ -38,7 +38,7 @@ def recommend(
     def said(metrics: list[str], answer: str, detail: str) -> Recommendation:
         return Recommendation(metrics=metrics, column=name, answer=answer, detail=detail)
 
-    if chosen.pairs < FEWEST_FOR_A_GOOD_INTERVAL:
+    if chosen.pairs < _FEWEST_PAIRS:
         return said([], "There are too few system pairs to judge a metric by.", agreeing)
     if first.ci and first.ci[0] <= 0.5 and len(top) < max(2, len(order)):
         return said([], "These data do not show any metric to beat a coin toss.", agreeing)

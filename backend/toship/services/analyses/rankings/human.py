@@ -45,7 +45,7 @@ class HumanSpec(AnalysisSpec):
         ranked.method.test = scores.test
         raw, z = system_means(rated.means["raw"]), system_means(rated.means["z"])
 
-        warnings = ranked.warnings + unit_warnings(ranked.pairs, comparisons, rated.documents is not None, None)
+        warnings = ranked.warnings + unit_warnings(ranked.pairs, comparisons, rated.documents is not None, procedure)
         if rated.flat_annotators:
             message = f"These annotators gave one score only, so their z is 0: {listed(rated.flat_annotators)}."
             warnings.append(notice(WarningCode.ANNOTATOR_WITHOUT_SPREAD, message))
