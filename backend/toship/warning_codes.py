@@ -7,6 +7,7 @@ class WarningCode(StrEnum):
     ANNOTATOR_WITHOUT_SPREAD = "annotator-without-spread"
     APPROXIMATE_INTERVALS = "approximate-intervals"
     BASES_DISAGREE = "bases-disagree"
+    BROKEN_LINES = "broken-lines"
     CANARY = "canary"
     CASES_LEFT_OUT = "cases-left-out"
     COLUMNS = "columns"

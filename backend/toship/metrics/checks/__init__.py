@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from toship.metrics.base import Caution, Corpus
-from toship.metrics.checks import alignment, characters, content, languages
+from toship.metrics.checks import alignment, broken_lines, characters, content, languages
 from toship.warning_codes import WarningCode
 
 _CHECKS = (
@@ -20,19 +20,26 @@ _CHECKS = (
     alignment.shifts,
 )
 
+_OVERLAPPING = (WarningCode.SOURCE_COPIED, WarningCode.WRONG_SCRIPT, WarningCode.WRONG_LANGUAGE)
+
 
 def check_output(output: Sequence[str], corpus: Corpus, target_lang: str) -> list[Caution]:
     """Run every check on one output. Each message is worded to follow the system's name.
 
-    A copied source is also in the wrong language, and often the wrong script, so only the first of these is reported.
+    A copied source is also in the wrong language, and often the wrong script, so only the first is reported.
     """
     cautions: list[Caution] = []
     blamed: set[int] = set()
     for check in _CHECKS:
         for caution in check(output, corpus, target_lang):
-            if caution.code in (WarningCode.SOURCE_COPIED, WarningCode.WRONG_SCRIPT, WarningCode.WRONG_LANGUAGE):
+            if caution.code in _OVERLAPPING:
                 if len(blamed.intersection(caution.rows)) > 0.8 * len(caution.rows):
                     continue
                 blamed.update(caution.rows)
             cautions.append(caution)
+    codes = {caution.code for caution in cautions}
+    # A line that stands beside another line's reference only seems broken, and one in another script only seems short.
+    if codes.isdisjoint((WarningCode.SHIFTED, WarningCode.UNRELATED)):
+        lengths_compare = WarningCode.WRONG_SCRIPT not in codes
+        cautions += broken_lines.broken_lines(output, corpus, target_lang, lengths_compare=lengths_compare)
     return cautions

@@ -1,7 +1,7 @@
 """Lines that hold no translation of the system's own."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 from rapidfuzz.distance import Indel
@@ -26,17 +26,22 @@ def empty_lines(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Cauti
         yield Caution(WarningCode.EMPTY_LINES, f"has {counted(len(rows), 'empty line')}, scored as such", rows)
 
 
-def copies_of_the_source(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
-    def copies(line: str, row: int, least: float) -> bool:
-        return Indel.normalized_similarity(corpus.source[row][:1000], line[:1000], score_cutoff=least) > 0
+def are_alike(first: str, second: str, least: float) -> bool:
+    """Whether two lines share at least this much of their characters, in order."""
+    return Indel.normalized_similarity(first[:1000], second[:1000], score_cutoff=least) > 0
 
-    rows = [
-        row
-        for row, line in enumerate(output)
-        if copies(line, row, 0.95)
+
+def is_untranslated(line: str, source: str, references: Iterable[str]) -> bool:
+    return (
+        are_alike(source, line, 0.95)
         and len(words_of(line).encode()) >= _FEWEST_LETTERS
-        and not any(copies(reference[row], row, 0.8) for reference in corpus.references)
-    ]
+        and not any(are_alike(source, reference, 0.8) for reference in references)
+    )
+
+
+def copies_of_the_source(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
+    segments = enumerate(zip(output, corpus.source, *corpus.references, strict=True))
+    rows = [row for row, (line, source, *references) in segments if is_untranslated(line, source, references)]
     if len(rows) > _SHARE_OF_COPIES * len(output):
         yield Caution(WarningCode.SOURCE_COPIED, f"repeats the source on {counted(len(rows), 'line')}", rows)
 

@@ -46,7 +46,7 @@ def wrong_script(output: Sequence[str], corpus: Corpus, target_lang: str) -> Ite
         )
 
 
-def _is_known(target: Language) -> bool:
+def is_identifiable(target: Language) -> bool:
     """Tell whether the identifier can name this language in this script. It knows Serbian only in Cyrillic."""
     if target.code not in KNOWN_LANGUAGES:
         return False
@@ -69,7 +69,7 @@ def wrong_language(output: Sequence[str], corpus: Corpus, target_lang: str) -> I
     """
     target = language(target_lang)
     reference = corpus.references[0] if corpus.references else None
-    if is_known := _is_known(target):
+    if is_known := is_identifiable(target):
         expected = confusable_with(target.code)
     elif reference:
         expected = _lookalikes(reference)
