@@ -47,6 +47,7 @@ class WarningCode(StrEnum):
     POLICY_DIFFERS = "policy-differs"
     POOLED_FILES = "pooled-files"
     QUALITY_CONTROL = "quality-control"
+    RATERS_CONFOUNDED = "raters-confounded"
     REFERENCE_CHANGED = "reference-changed"
     REFERENCES_IGNORED = "references-ignored"
     SCORES_PREDATE_OUTPUT = "scores-predate-output"

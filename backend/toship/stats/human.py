@@ -1,5 +1,6 @@
 """Human scores: standardising by annotator, means by segment, and WMT's and Kocmi's tests."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -29,6 +30,20 @@ def standardise(scores: Floats, annotators: Ints) -> Standardised:
     centred = shifted - (np.bincount(index, shifted) / counts)[index]
     spread = np.sqrt(np.bincount(index, centred**2) / np.maximum(counts - 1, 1))
     return Standardised(ratio(centred, spread[index]), distinct[spread == 0])
+
+
+def confounded_systems(judgements: Mapping[str, Mapping[str, float]]) -> set[str]:
+    """The systems of which under half the judgements come from raters who also rated another system.
+
+    Such a system's score cannot be told from its raters' severity. `judgements` counts them by system and named rater.
+    """
+    named = {system: by_rater for system, by_rater in judgements.items() if by_rater}
+    systems_rated = Counter(rater for by_rater in named.values() for rater in by_rater)
+
+    def is_confounded(by_rater: Mapping[str, float]) -> bool:
+        return sum(count for rater, count in by_rater.items() if systems_rated[rater] > 1) < sum(by_rater.values()) / 2
+
+    return {system for system, by_rater in named.items() if len(named) > 1 and is_confounded(by_rater)}
 
 
 def segment_means(scores: Floats, segments: Ints, size: int) -> Floats:
@@ -71,6 +86,12 @@ def compare_rated(
         return replace(tested, p_value=p_value, test=name, unit="segment", units=units, reason=None)
 
     return Comparisons(paired.estimates, {pair: difference(*pair) for pair in paired.differences})
+
+
+def mean_difference(first: Floats, second: Floats) -> float:
+    """The second system's mean minus the first's, over the segments rated for both where those are enough."""
+    gaps = (second - first)[~np.isnan(first + second)]
+    return float(gaps.mean() if len(gaps) >= FEWEST_SHARED else np.nanmean(second) - np.nanmean(first))
 
 
 def _rank_sum(first: Floats, second: Floats, lead: float) -> float:

@@ -35,12 +35,8 @@ class PooledTestSet(BaseModel):
         rated = self.human.load(inputs)
         metrics = [(scores, scores.differences(inputs, tested=tested)) for scores in self.metrics]
         # In one domain, a system may have no judgement or no score.
-        means = {
-            system: scores
-            for system, scores in rated.means[self.human.basis].items()
-            if system in self.systems and all(system in compared.estimates for _, compared in metrics)
-        }
-        for (first, second), human in self.human.compare(means, rated.documents, intervals=False).differences.items():
+        scored = [system for system in self.systems if all(system in compared.estimates for _, compared in metrics)]
+        for (first, second), human in self.human.compare(rated, scored, intervals=False).differences.items():
             if not self.includes(first, second):
                 continue
             differences = [(scores, compared.differences[first, second]) for scores, compared in metrics]

@@ -38,7 +38,7 @@ class HumanSpec(AnalysisSpec):
         scores = self.scores
         rated = scores.load(inputs)
         means = rated.means[scores.basis]
-        comparisons = scores.compare(means, rated.documents, intervals=True, progress=progress)
+        comparisons = scores.compare(rated, scores.rows, intervals=True, progress=progress)
         by_segment = scores.test is not None
         procedure = Procedure("randomization" if scores.test == "randomization" else None)
         ranked = describe(comparisons, True, procedure, None if by_segment else PER_SYSTEM)
@@ -46,6 +46,13 @@ class HumanSpec(AnalysisSpec):
         raw, z = system_means(rated.means["raw"]), system_means(rated.means["z"])
 
         warnings = ranked.warnings + unit_warnings(ranked.pairs, comparisons, rated.documents is not None, procedure)
+        if rated.confounded:
+            message = (
+                f"Most ratings of {listed(sorted(rated.confounded))} come from raters who rated no other system. "
+                "Their differences may be those of the raters, so they are given in raw points and are not tested. "
+                "Have the same people rate every system."
+            )
+            warnings.append(notice(WarningCode.RATERS_CONFOUNDED, message))
         if rated.flat_annotators:
             message = f"These annotators gave one score only, so their z is 0: {listed(rated.flat_annotators)}."
             warnings.append(notice(WarningCode.ANNOTATOR_WITHOUT_SPREAD, message))

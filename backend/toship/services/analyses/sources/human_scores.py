@@ -1,5 +1,7 @@
 """A test set's judgements as one score per system and segment."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -18,11 +20,12 @@ from toship.services.engine.inputs import Inputs
 from toship.services.uploads.judgements import default_protocol
 from toship.stats import human
 from toship.stats.human import HumanTest
-from toship.stats.significance import Comparisons, compare_values
+from toship.stats.significance import Comparisons, Difference, compare_values
 from toship.warning_codes import WarningCode
 from toship.wording import listed, quoted
 
 PER_SYSTEM = "The scores are per system, so they have no interval and no test."
+CONFOUNDED = "The systems had different raters, so the difference may be that of the raters, and is not tested."
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class SegmentMeans:
     judgements: dict[str, int]
     documents: Ints | None
     flat_annotators: list[str]
+    raters: dict[str, Counter[str]]  # each system's judgements by named rater, on the whole test set
+    confounded: set[str]  # systems that share too few raters with the others
 
 
 class HumanScores(BaseModel):
@@ -64,7 +69,9 @@ class HumanScores(BaseModel):
 
         selected = self.segments.select(inputs)
         positions, height = self.segments.positions(table["segment"] for table in tables)
-        rated = SegmentMeans({"raw": {}, "z": {}}, {}, selected.documents, flat)
+        raters = {system: _judgements_by_rater(table) for system, table in zip(self.rows, tables, strict=True)}
+        confounded = human.confounded_systems(raters) if self.test else set()
+        rated = SegmentMeans({"raw": {}, "z": {}}, {}, selected.documents, flat, raters, confounded)
         for index, (system, rows) in enumerate(zip(self.rows, positions, strict=True)):
             judgements = int(np.bincount(rows, np.split(counts, ends)[index], height)[selected.rows].sum())
             if not judgements:
@@ -76,11 +83,31 @@ class HumanScores(BaseModel):
         return rated
 
     def compare(
-        self, means: dict[str, Floats], documents: Ints | None, *, intervals: bool, progress: Progress = no_progress
+        self, rated: SegmentMeans, systems: Collection[str], *, intervals: bool, progress: Progress = no_progress
     ) -> Comparisons:
+        """Tests every two of these systems. One that has no judgement on the chosen segments is left out."""
+        means = {system: scores for system, scores in rated.means[self.basis].items() if system in systems}
         if self.test is None:
             return compare_values(system_means(means), PER_SYSTEM)
-        return human.compare_rated(means, self.test, documents, intervals=intervals, progress=progress)
+        compared = human.compare_rated(means, self.test, rated.documents, intervals=intervals, progress=progress)
+        if not rated.confounded:
+            return compared
+        # Standardising a rater who saw only one system takes that system's quality out with the rater's severity.
+        raw = {system: rated.means["raw"].get(system, scores) for system, scores in means.items()}
+        untested = {
+            (first, second): Difference(human.mean_difference(raw[first], raw[second]), reason=CONFOUNDED)
+            for first, second in compared.differences
+            if not rated.confounded.isdisjoint((first, second))
+        }
+        return Comparisons(compared.estimates, compared.differences | untested)
+
+
+def _judgements_by_rater(columns: dict[str, list[Any]]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for rater, judgements in zip(columns["annotator"], columns["judgements"], strict=True):
+        if rater:
+            counts[rater] += judgements
+    return counts
 
 
 def _counting(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
