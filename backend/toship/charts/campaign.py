@@ -15,9 +15,9 @@ def annotator_habits(annotators: Sequence[Annotator], scale: str) -> Figure:
     traces = []
     for doubtful, name, marker in (
         (False, "Annotator", {"color": style.BETTER, "opacity": 0.7}),
-        (True, "Missed the damaged items", {"color": style.WORSE, "symbol": "x"}),
+        (True, "Fails a check", {"color": style.WORSE, "symbol": "x"}),
     ):
-        if own := [each for each in annotators if each.is_doubtful == doubtful]:
+        if own := [each for each in annotators if bool(each.doubts) == doubtful]:
             texts = [f"<b>{escape(each.name)}</b><br>{each.judgements:,} judgements" for each in own]
             points = [(each.mean, each.spread or 0) for each in own]
             traces.append(style.dots(points, texts, name=name, marker={"size": 9, **marker}))

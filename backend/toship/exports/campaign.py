@@ -15,10 +15,11 @@ def campaign_tables(campaign: Campaign) -> list[Sheet]:
             a.controls,
             ShownNumber.of(a.damaged_mean),
             ShownNumber.of(a.control_p_value, numbers.p_value),
+            ", ".join(a.doubts),
         ]
         for a in campaign.annotators
     ]
-    header = ["Annotator", "Judgements", "Mean", "Spread", "Agreement", "Damaged items", "Their mean", "p"]
+    header = ["Annotator", "Judgements", "Mean", "Spread", "Agreement", "Damaged items", "Their mean", "p", "Fails"]
     alphas = {"raw scores": campaign.agreement.alpha_raw, "z": campaign.agreement.alpha_z} if campaign.agreement else {}
     notes = [f"Krippendorff's alpha on {scale}: {alpha:.3f}" for scale, alpha in alphas.items() if alpha is not None]
     errors: list[list[Cell]] = [

@@ -1,9 +1,13 @@
 """How a test set was rated, and whether the ratings deserve trust."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from toship.notices import Notice
 from toship.results.human import HumanRanking
+
+Doubt = Literal["control", "agreement", "spread"]
 
 
 class Annotator(BaseModel):
@@ -16,10 +20,7 @@ class Annotator(BaseModel):
     controls: int = Field(description="Damaged translations that they were shown")
     damaged_mean: float | None
     control_p_value: float | None = Field(description="That they score damaged translations no lower, from 5 items")
-
-    @property
-    def is_doubtful(self) -> bool:
-        return self.control_p_value is not None and self.control_p_value >= 0.05
+    doubts: list[Doubt] = Field(default=[], description="The checks that they fail")
 
 
 class RaterAgreement(BaseModel):

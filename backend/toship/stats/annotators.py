@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import scipy
 
-from toship.arrays import Floats, Ints
+from toship.arrays import Floats, Ints, Mask
 
 FEWEST_CONTROLS = 5  # with fewer, not even a perfect record is significant
 FEWEST_SHARED_ITEMS = 10
 _FEWEST_TO_CORRELATE = 50
+WEAK_AGREEMENT = 0.2
+FEWEST_FOR_A_SPREAD = 20  # judgements
+_NARROW_SPREAD = 0.1  # of the median annotator's
 
 
 def krippendorff_alpha(scores: Floats, items: Ints) -> float | None:
@@ -34,6 +37,42 @@ def pearson(first: Floats, second: Floats, fewest: int) -> float | None:
     if is_shared.sum() < fewest or not (np.ptp(first[is_shared]) and np.ptp(second[is_shared])):
         return None
     return float(np.corrcoef(first[is_shared], second[is_shared])[0, 1])
+
+
+def highest_plausible(correlation: float, items: int) -> float:
+    """The upper end of a correlation's 95% interval, by Fisher's transformation."""
+    return float(np.tanh(np.arctanh(np.clip(correlation, -0.999, 0.999)) + 1.96 / np.sqrt(items - 3)))
+
+
+def disagreeing(scores: Floats, items: Ints, people: Ints) -> set[int]:
+    """The annotators whose correlation with the others is clearly weak or negative.
+
+    One contrary annotator makes everyone who shares items with them look bad. So the clearly negative ones are set
+    aside first, the worst at a time, and the rest are judged among themselves.
+    """
+
+    def upper_ends(kept: Mask) -> dict[int, float]:
+        own, others, who = scores[kept], others_means(scores[kept], items[kept]), people[kept]
+        shared = np.flatnonzero(~np.isnan(others))
+        shared = shared[np.argsort(who[shared], kind="stable")]
+        ends = {}
+        for rows in np.split(shared, np.flatnonzero(np.diff(who[shared])) + 1):
+            if (correlation := pearson(own[rows], others[rows], FEWEST_SHARED_ITEMS)) is not None:
+                ends[int(who[rows[0]])] = highest_plausible(correlation, len(rows))
+        return ends
+
+    contrary: set[int] = set()
+    ends = upper_ends(np.ones(len(scores), dtype=bool))
+    # Of the last two who contradict each other, nothing shows which is right.
+    while len(ends) > 2 and ends[worst := min(ends, key=ends.__getitem__)] < 0:
+        contrary.add(worst)
+        ends = upper_ends(~np.isin(people, list(contrary)))
+    return contrary | {person for person, end in ends.items() if end < WEAK_AGREEMENT}
+
+
+def narrowest_usual_spread(spreads: Sequence[float]) -> float:
+    """An annotator whose scores vary no more than this gives nearly the same score to everything."""
+    return _NARROW_SPREAD * float(np.median(spreads)) if spreads else 0
 
 
 def control_p_value(damaged: Floats, originals: Floats, ordinary: Floats) -> float | None:

@@ -8,7 +8,8 @@ from starlette.responses import HTMLResponse
 from toship.charts import numbers
 from toship.charts.campaign import annotator_habits, error_rates, raw_against_z
 from toship.charts.style import Figure
-from toship.results.campaign import Annotator, Campaign
+from toship.results.campaign import Annotator, Campaign, Doubt
+from toship.stats.annotators import WEAK_AGREEMENT
 from toship.services.analyses.rankings.campaign import CAMPAIGN, plan_campaign
 from toship.services.analyses.sources.queries import HumanScale
 from toship.warning_codes import WarningCode
@@ -17,7 +18,11 @@ from toship.web.pages.frame import Frame
 from toship.wording import counted
 
 _ANNOTATORS_SHOWN = 12
-_WEAK_AGREEMENT = 0.2
+_FAILINGS: dict[Doubt, str] = {
+    "agreement": "disagreed with the others",
+    "spread": "gave nearly the same score to everything",
+    "control": "did not clearly score damaged translations lower",
+}
 _THIN_COVERAGE = 0.5  # of the best covered system's segments
 
 
@@ -73,15 +78,18 @@ def _headline(campaign: Campaign) -> Headline:
     doubts = []
     if any(each.code == WarningCode.IDS_MAY_NOT_BE_LINES for each in campaign.warnings):
         doubts.append("the scores may not belong to the lines that they name")
+    if any(each.code == WarningCode.RATERS_CONFOUNDED for each in campaign.warnings):
+        doubts.append("the systems had different raters")
     tested = [each for each in people if each.control_p_value is not None]
-    if doubtful := [each for each in tested if each.is_doubtful]:
-        doubts.append(f"{len(doubtful)} of {len(tested)} annotators did not clearly score damaged translations lower")
-    elif tested:
+    for doubt, failing in _FAILINGS.items():
+        if count := sum(doubt in each.doubts for each in people):
+            doubts.append(f"{count} of {len(tested if doubt == 'control' else people)} annotators {failing}")
+    if tested and not any("control" in each.doubts for each in tested):
         facts.append(f"All {len(tested)} who were tested scored damaged translations lower.")
     alpha = campaign.agreement.alpha_z if campaign.agreement else None
     if alpha is not None:
         facts.append(f"Where two rated one translation, their agreement is α = {numbers.fixed(alpha, 2)}.")
-        if alpha < _WEAK_AGREEMENT:
+        if alpha < WEAK_AGREEMENT:
             doubts.append("annotators hardly agree on single segments")
     covered = [each.segments or 0 for each in systems]
     if min(covered) < _THIN_COVERAGE * max(covered):
@@ -89,7 +97,8 @@ def _headline(campaign: Campaign) -> Headline:
     if any(each.code == WarningCode.BASES_DISAGREE for each in campaign.warnings):
         doubts.append("raw and standardised scores name different winners")
     if doubts:
-        return Headline(f"Take care: {', and '.join(doubts[:2])}.", " ".join(facts), "mixed")
+        further = [f"Also, {doubt}." for doubt in doubts[2:]]
+        return Headline(f"Take care: {', and '.join(doubts[:2])}.", " ".join([*further, *facts]), "mixed")
     if alpha is None and not tested:
         return Headline(
             "The annotators cannot be checked: there are no control items and no shared ratings.", " ".join(facts)

@@ -9,7 +9,7 @@ import numpy as np
 from toship.arrays import Floats, Ints, Progress
 from toship.exports.campaign import campaign_tables
 from toship.formats.records import Row
-from toship.results.campaign import Annotation, Annotator, Campaign, ControlItems, ErrorCount, RaterAgreement
+from toship.results.campaign import Annotation, Annotator, Campaign, ControlItems, Doubt, ErrorCount, RaterAgreement
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.human import HumanQuery, plan_human
 from toship.services.analyses.sources.evidence import gather_one
@@ -21,6 +21,7 @@ from toship.services.engine.work import Task, Work
 from toship.services.uploads.row_sets import decode_rows
 from toship.stats import annotators as measures
 from toship.stats.human import standardise
+from toship.stats.significance import ALPHA
 
 
 class _CountedAnnotation(Annotation):
@@ -119,7 +120,17 @@ def _annotators(rows: Sequence[Row], cells: _Cells) -> list[Annotator]:
                 control_p_value=measures.control_p_value(low, originals, ordinary),
             )
         )
-    return sorted(annotators, key=lambda each: (not each.is_doubtful, -each.judgements, each.name))
+    disagreeing = {names[person] for person in measures.disagreeing(scores, items, people)}
+    spreads = {each.name: each.spread or 0 for each in annotators if each.judgements >= measures.FEWEST_FOR_A_SPREAD}
+    narrowest = measures.narrowest_usual_spread(list(spreads.values()))
+    for each in annotators:
+        fails: dict[Doubt, bool] = {
+            "control": each.control_p_value is not None and each.control_p_value >= ALPHA,
+            "agreement": each.name in disagreeing,
+            "spread": each.name in spreads and spreads[each.name] <= narrowest,
+        }
+        each.doubts = [doubt for doubt, failed in fails.items() if failed]
+    return sorted(annotators, key=lambda each: (-len(each.doubts), -each.judgements, each.name))
 
 
 def _errors(rows: Sequence[Row]) -> list[ErrorCount]:
