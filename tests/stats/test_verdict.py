@@ -50,7 +50,7 @@ def test_the_overall_decision(pairs, want):
 
 
 def test_the_segments_needed_give_a_power_of_80_percent():
-    needed = segments_needed(100, -1, (-1 - 1.96, -1 + 1.96), 0.05)  # an error of 1 at 100 segments
+    needed = segments_needed(100, 1, (-1 - 1.96, -1 + 1.96), 0.05)  # an error of 1 at 100 segments
     assert stats.norm.sf(1.96 - (needed / 100) ** 0.5) == pytest.approx(0.8, abs=0.002)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from toship.arrays import Floats
 from toship.stats import resampling
@@ -132,9 +133,18 @@ def _column(tally: Floats, resampled: Floats, metrics: Sequence[str]) -> Column:
         {
             metric: EstimatedAccuracy(
                 float(right[n] / pairs),
-                resampling.percentile_interval(shares[:, n]) if pairs > 1 else None,
+                _interval(shares[:, n], int(right[n]), pairs) if pairs > 1 else None,
                 bool((shares[:, n] >= bar).mean() >= TOP_CLUSTER_SHARE),
             )
             for n, metric in enumerate(metrics)
         },
     )
+
+
+def _interval(resampled: Floats, right: int, pairs: int) -> Interval:
+    """The resampled interval, widened to Wilson's. Resamples of pairs that are all right are all right too."""
+    low, high = resampling.percentile_interval(resampled)
+    z = scipy.special.ndtri(0.975)
+    centre = (right + z**2 / 2) / (pairs + z**2)
+    reach = z * np.sqrt(right * (pairs - right) / pairs + z**2 / 4) / (pairs + z**2)
+    return float(max(0, min(low, centre - reach))), float(min(1, max(high, centre + reach)))

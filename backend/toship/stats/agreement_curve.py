@@ -20,6 +20,11 @@ FEWEST_PAIRS = 50
 FEWEST_SYSTEMS = 10
 FEWEST_ON_EACH_SIDE = 10  # pairs under and over a threshold, or it would be the curve's shape that speaks
 
+# Among a few systems, the likeliest curve rises too soon: in simulations its thresholds came out a quarter too low,
+# and the usual interval missed the true one 15% of the time. These percentiles of the resamples make up for that.
+_CAUTIOUS_PERCENTILE = 78
+_WIDEST_PERCENTILE = 99.5
+
 _BINS = 60
 _CEILINGS = np.linspace(0.5, 1, 51)
 _SCALES = 160
@@ -66,7 +71,8 @@ def fit_curve(pairs: Sequence[SystemPair], metric: str, resample: Resample | Non
     centres = np.bincount(bins, sizes) / np.bincount(bins)
     tally = np.zeros((len(pairs), len(centres), 2))
     tally[np.arange(len(pairs)), bins, right.astype(np.intp)] = 1
-    drawn = accuracy.resampled_sums(pairs, tally, resample or accuracy.default_resample(pairs), seed)
+    resample = resample or accuracy.default_resample(pairs)
+    drawn = accuracy.resampled_sums(pairs, tally, resample, seed)
     drawn = drawn[drawn.any(axis=(1, 2))]
     ceilings, scales = _best_on_grid(np.concatenate([tally.sum(axis=0)[None], drawn]), centres)
     ceilings[0], scales[0] = _refined(sizes, right.astype(np.float64), ceilings[0], scales[0])
@@ -77,7 +83,7 @@ def fit_curve(pairs: Sequence[SystemPair], metric: str, resample: Resample | Non
         Point(float(delta), float(share[0]), resampling.percentile_interval(share[1:]))
         for delta, share in zip(deltas, shares, strict=True)
     ]
-    return Curve(len(pairs), [_threshold(level, ceilings, scales, sizes) for level in LEVELS], points)
+    return Curve(len(pairs), [_threshold(level, ceilings, scales, sizes, resample) for level in LEVELS], points)
 
 
 def _agreement(delta: Floats, ceiling: Floats | float, scale: Floats | float) -> Floats:
@@ -107,16 +113,20 @@ def _refined(sizes: Floats, right: Floats, ceiling: float, scale: float) -> tupl
     return float(optimum[0]), float(scale * np.exp(optimum[1]))
 
 
-def _threshold(level: float, ceilings: Floats, scales: Floats, sizes: Floats) -> Threshold:
+def _threshold(level: float, ceilings: Floats, scales: Floats, sizes: Floats, resample: Resample) -> Threshold:
     """The first curve is the estimate, and the others its resamples."""
     reaches = ceilings > level + 1e-9
     deltas = np.full(len(scales), np.inf)
     deltas[reaches] = scales[reaches] * np.arctanh((level - 0.5) / (ceilings[reaches] - 0.5))
     delta, (low, high) = deltas[0], np.percentile(deltas[1:], [2.5, 97.5], method="nearest")
+    widest = high
+    if resample == "systems":
+        cautious, widest = np.percentile(deltas[1:], [_CAUTIOUS_PERCENTILE, _WIDEST_PERCENTILE], method="nearest")
+        delta = max(delta, cautious) if high <= sizes.max() else delta
     if delta > sizes.max():
         return Threshold(level, reason=f"Agreement does not reach {level:.0%} at any difference seen.")
     if (sizes < delta).sum() < FEWEST_ON_EACH_SIDE:
         return Threshold(level, reason="Too few pairs are close enough to show where agreement starts.")
     if (sizes >= delta).sum() < FEWEST_ON_EACH_SIDE or high > sizes.max():
         return Threshold(level, reason=f"The data are too few to show that agreement reaches {level:.0%}.")
-    return Threshold(level, float(delta), (float(low), float(high)))
+    return Threshold(level, float(delta), (float(low), float(min(widest, sizes.max()))))

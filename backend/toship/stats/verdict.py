@@ -77,8 +77,14 @@ def passes(decision: Decision) -> bool:
     return decision in ("better", "no_difference")
 
 
-def segments_needed(segments: int, delta: float, ci: Interval, alpha: float) -> int:
-    """For an 80% chance to confirm a difference of this size, if its error shrinks with the root of the segments."""
+def segments_needed(segments: int, clear_effect: float, ci: Interval, alpha: float) -> int:
+    """For an 80% chance to confirm a clear loss, if the error shrinks with the root of the segments.
+
+    A loss that stood out in a small sample is probably overstated, so the plan is for the smallest one that is both
+    clear and within the interval.
+    """
     error = (ci[1] - ci[0]) / (2 * scipy.special.ndtri(0.975))
-    needed = segments * ((scipy.special.ndtri(1 - alpha / 2) + scipy.special.ndtri(_POWER)) * error / delta) ** 2
+    nearest = 0 if ci[0] <= 0 <= ci[1] else min(map(abs, ci))
+    loss = max(clear_effect, nearest) or max(map(abs, ci)) / 2
+    needed = segments * ((scipy.special.ndtri(1 - alpha / 2) + scipy.special.ndtri(_POWER)) * error / loss) ** 2
     return math.ceil(max(needed, 2 * segments))
