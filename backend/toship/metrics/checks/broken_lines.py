@@ -32,8 +32,7 @@ _TITLES: dict[Breakage, str] = {
     "cut-off": "cut off",
 }
 
-_MOST_CHARACTERS = 3000  # of a line that are searched for a loop
-_LOOP = re.compile(r"(.{1,300}?)\1{2,}")
+_LONGEST_PERIOD = 400  # characters
 _SHORTEST_LOOP = 30  # characters
 _SHORTEST_INNOCENT_LOOP = 9  # in the source or a reference, such as "ha ha ha "
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔][\W_]*$")
@@ -99,20 +98,31 @@ def _is_empty(line: str, source: str, references: Sequence[str]) -> bool:
     return not line.strip() and bool(source.strip())
 
 
-def _longest_loop(text: str) -> int:
-    """The characters of the longest stretch in which some letters come at least three times in a row."""
-    loops = (match for match in _LOOP.finditer(text[:_MOST_CHARACTERS]) if any(map(str.isalpha, match[1])))
-    return max((len(match[0]) for match in loops), default=0)
+def _longest_loop(text: str, piece: int, step: int) -> int:
+    """The length of the longest stretch in which some letters come at least three times in a row.
+
+    It samples a piece at every step. Where that piece comes again soon, the distance is tried as a loop's period.
+    """
+    longest = at = 0
+    while at + piece <= len(text):
+        period = text.find(text[at : at + piece], at + 1, at + _LONGEST_PERIOD + piece) - at
+        if period > 0:
+            start, end = at, at + piece
+            while start and text[start - 1] == text[start - 1 + period]:
+                start -= 1
+            while end + period < len(text) and text[end] == text[end + period]:
+                end += 1
+            if end - start >= 2 * period and any(map(str.isalpha, text[start : start + period])):
+                longest = max(longest, end - start + period)
+            at = max(at, end - piece)
+        at += step
+    return longest
 
 
 def _repeats_itself(line: str, source: str, references: Sequence[str]) -> bool:
-    start = line[:_MOST_CHARACTERS]
-    # The search for loops is slow, and is spared the lines in which no sampled piece comes three times.
-    if not any(start.count(start[at : at + 8]) > 2 for at in range(0, len(start) - 8, 12)):
+    if (loop := _longest_loop(line, piece=8, step=12)) < _SHORTEST_LOOP:
         return False
-    if (loop := _longest_loop(line)) < _SHORTEST_LOOP:
-        return False
-    innocent = max(map(_longest_loop, (source, *references)))
+    innocent = max(_longest_loop(text, piece=3, step=1) for text in (source, *references))
     return innocent < _SHORTEST_INNOCENT_LOOP or loop > 5 * innocent
 
 
