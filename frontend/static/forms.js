@@ -1,5 +1,6 @@
-// Sends forms marked data-send="METHOD URL" to the API, as JSON or their file. Afterwards the page goes to data-then, shows
-// data-say, or reloads. {name} in the URL is a field, and in the other two a part of the answer.
+// Sends forms marked data-send="METHOD URL" to the API, as JSON or their file, or with data-body in place of their
+// fields. Afterwards the page goes to data-then, shows data-say, or reloads. {name} in the URL is a field, and in the
+// other two a part of the answer.
 import { call } from "./api.js";
 
 function fields(form, submitter) {
@@ -29,7 +30,7 @@ document.addEventListener("submit", async (event) => {
   if (!send) return;
   event.preventDefault();
   if (question && !confirm(question)) return;
-  const body = fields(form, event.submitter);
+  const body = form.dataset.body ? JSON.parse(form.dataset.body) : fields(form, event.submitter);
   const [method, template] = send.split(" ");
   const url = template.replace(/\{(\w+)\}/g, (_, name) => {
     const value = body[name];

@@ -46,7 +46,7 @@ async function refreshMain() {
 
 function isBeingFilledIn() {
   const typed = [...document.querySelectorAll("main textarea")].some(({ value }) => value);
-  return typed || Boolean(document.querySelector("#upload, main fieldset, main [data-send]:focus-within"));
+  return typed || Boolean(document.querySelector("#upload, main [data-edited], main [data-send]:focus-within"));
 }
 
 async function keepCurrent() {
@@ -65,6 +65,7 @@ async function keepCurrent() {
   }
 }
 
+document.addEventListener("input", ({ target }) => target.closest("[data-send]")?.setAttribute("data-edited", ""));
 document.addEventListener("work-started", () => wake());
 
 present();

@@ -34,8 +34,8 @@ def done(api):
     return {job["label"] for job in api.get("/jobs", limit=1000)["jobs"] if job["state"] == "done"}
 
 
-def is_cached(api, path):
-    return api.send("GET", path).status_code == 200
+def is_cached(api, path, **query):
+    return api.send("GET", path, **query).status_code == 200
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,10 @@ def test_a_deletion_drops_only_what_rested_on_it(api, deleted, dropped):
     gone = before - done(api)
     assert dropped <= gone and not [label for label in gone if label.endswith(" one")]
     assert is_cached(api, f"{one}/leaderboard")
-    assert is_cached(api, f"{two}/leaderboard") == ("/outputs/" not in deleted and deleted != two)
+    # Imported scores are checked against the human scores, so that check goes with those.
+    is_untouched = "/outputs/" not in deleted and deleted != two
+    assert is_cached(api, f"{two}/leaderboard", metrics="chrf,bleu") == is_untouched
+    assert is_cached(api, f"{two}/leaderboard") == (is_untouched and "/judgements/" not in deleted)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from support import inline
 from support.accounts import PASSWORD, Guarded
 from support.api import Api
 from support.inline import toship
+from support.pages import settled
 from toship.settings import Settings
 from toship.storage.database import Database
 from toship.storage.migrate import migrate, revision_of
@@ -38,6 +39,25 @@ def assert_holds(now, then, where):
         assert (now.decode() if isinstance(now, bytes) else now) == pytest.approx(then), where
 
 
+def without_bootstrap_intervals(api, path, then):
+    """Up to schema 0005, live intervals were the bootstrap's, which were too narrow. `test=bootstrap` still gives them.
+
+    Warnings are compared by their codes, since one names the documents that a test takes, which were 8 and are 6.
+    """
+    bootstrap = api.get(path, test="bootstrap")
+    assert_holds(bootstrap["systems"], then["systems"], path)
+    assert_holds([each["ci"] for each in bootstrap["pairs"]], [each["ci"] for each in then["pairs"]], path)
+
+    def without(value):
+        if isinstance(value, dict):
+            return {key: without(each) for key, each in value.items() if key not in ("ci", "approximate", "message")}
+        if isinstance(value, list):
+            return [without(each) for each in value if "approximate-intervals" not in str(each)]
+        return value
+
+    return without(then)
+
+
 def assert_review_shows_what_it_saw(api):
     """Its explorer and its suite, which rest on more than the review itself stores."""
     verdict, asked = api.get("/reviews/1")["verdict"], {"baseline": "old", "candidate": "new", "review": 1}
@@ -45,6 +65,10 @@ def assert_review_shows_what_it_saw(api):
     (signal,) = verdict["language_pairs"][0]["signals"]
     assert (explored["metrics"][0]["state"], explored["metrics"][0]["signature"]) == ("ready", signal["signature"])
     assert explored["by_domain"][0]["delta"] == pytest.approx(signal["delta"])
+    was_before_raters_voted = verdict["answer"] is None
+    assert verdict["policy"]["humans"] == ("show" if was_before_raters_voted else "vote")
+    assert ("Raters have no vote" in settled(api, "/reviews/1")) == was_before_raters_voted
+    assert "chrF" in api.get("/reviews/1", format="markdown").decode()
     (test,) = verdict["suites"][0]["tests"]
     assert api.get("/suites/s/results", review=1)["systems"]["new"][0]["failures"] == test["candidate_failures"]
 
@@ -53,6 +77,8 @@ def assert_opens(release, data, **settings):
     with inline.service(data, **settings) as server:
         api = Api(server.url, "kept")
         for path, then in json.loads(release.with_suffix("").with_suffix(".json").read_text()).items():
+            if path.endswith("/leaderboard") and release.name < "0006":
+                then = without_bootstrap_intervals(api, path, then)
             assert_holds(api.get(path), then, path)
         assert_review_shows_what_it_saw(api)
         assert Guarded(server.url, None, data).sign_in("reader", PASSWORD)[0].is_success

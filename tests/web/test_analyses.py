@@ -37,7 +37,8 @@ def test_a_domain_and_a_reference(one_api):
     want = CHRF().corpus_score(OUTPUTS["good"][45:], [B[45:]]).score
     assert by_name(board["systems"])["good"]["scores"]["chrf"]["value"] == pytest.approx(want)
     assert (board["segments"], board["pairs"][0]["unit"]) == (15, "segment")
-    assert codes(board) == ["segment-unit", "approximate-intervals"]
+    assert codes(board) == ["segment-unit"]
+    assert "approximate-intervals" in codes(one_api.get("/test-sets/t/leaderboard", test="bootstrap"))
 
 
 def test_comparison_is_candidate_minus_baseline_and_agrees_with_the_leaderboard(api):
@@ -129,7 +130,11 @@ def test_accuracy_judges_all_metrics_on_the_same_pairs(api):
     assert (widest["columns"]["p05"]["pairs"], widest["columns"]["p05"]["metrics"]["errors"]["accuracy"]) == (0, None)
     both = api.get("/accuracy", metrics="errors,narrow")
     assert {k: v["accuracy"] for k, v in both["columns"]["all"]["metrics"].items()} == {"errors": 1, "narrow": 0}
-    assert (both["pairs_left_out"], codes(both)) == (3, ["pairs-left-out"])
+    assert (both["pairs_left_out"], set(codes(both))) == (3, {"pairs-left-out", "systems-left-out"})
+    assert [(each["name"], each["reason"]) for each in widest["left_out"]][:2] == [
+        ("narrow", "it covers 1 of the 4 pairs of systems"),
+        ("unscored", "it has no score by errors"),
+    ]
     for query, pairs in (({"scenario": "cjk"}, 1), ({"scenario": "into-english"}, 3), ({"test_sets": "u"}, 1)):
         assert api.get("/accuracy", **query)["columns"]["all"]["pairs"] == pairs
 
@@ -148,11 +153,14 @@ def test_correlations_with_and_without_outliers(api):
     assert not any(each["outlier"] for each in api.get(f"{path}/correlations", cutoff=20)["systems"])
 
 
-def test_a_metrics_outliers_are_among_its_own_systems(one_api):
+def test_all_metrics_of_a_table_are_correlated_on_the_same_systems(one_api):
     human = {"a": 80, "b": 78, "c": 75, "d": 60, "e": 20, "f": 22, "g": 21}
     path = system_level(one_api, "t", "de-en", human, wide=human, narrow={"a": 4, "b": 2, "c": 3, "d": 1})
-    alone, together = (one_api.get(f"{path}/correlations", metrics=m)["metrics"]["narrow"] for m in ("narrow", ""))
-    assert alone == together and alone["pearson_without_outliers"] != alone["pearson"]
+    alone, together, usual = (one_api.get(f"{path}/correlations", metrics=m) for m in ("narrow", "narrow,wide", ""))
+    narrow = alone["metrics"]["narrow"]
+    assert narrow == together["metrics"]["narrow"] and narrow["pearson_without_outliers"] != narrow["pearson"]
+    assert (together["metrics"]["wide"]["systems"], [each["name"] for each in together["left_out"]]) == (4, list("efg"))
+    assert (list(usual["metrics"]), [each["name"] for each in usual["left_out"]]) == (["wide"], ["narrow"])
 
 
 def test_too_few_documents_for_any_significance_is_said(one_api):

@@ -26,7 +26,7 @@ def test_from_sign_in_to_approval(page, guarded, tmp_path):
     store(page)
     page.get_by_role("link", name="Verdict").click()
     page.get_by_role("link", name="Policy").click()
-    page.locator("[name='signals.0.metric']").fill("")
+    page.locator("[name='signals.0.metric']").select_option("")
     page.locator("[name='signals.1.min_effect']").fill("0.75")
     page.get_by_role("button", name="Save as version 1").click()
     expect(page.locator(".answer")).to_contain_text("Version 1, by lead")

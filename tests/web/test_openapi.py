@@ -67,6 +67,7 @@ def test_each_analysis_answers_as_its_schema_says_while_pending_and_when_ready(a
         operation = schema["/api/v1/projects/{project}" + analysis.path]["GET"]
         known = {"baseline": "a", "candidate": "b", "system": "b"}
         query = {name: known[name] for name, field in analysis.query.model_fields.items() if field.is_required()}
+        query |= {"baseline": "a"} if "candidate" in query else {}
         for wait in (0, 120):
             reply = api.send("GET", analysis.path.format(test_set="t", suite="s"), **query, wait=wait)
             operation.validate_response(reply)

@@ -10,6 +10,7 @@ import pytest
 from support.api import Api, form, table
 from support.data import damaged, sentences, text
 from support.inline import toship
+from support.pages import answer
 
 REFERENCE = sentences(60)
 GOOD, POOR = damaged(REFERENCE, 0.1), damaged(REFERENCE, 0.5)
@@ -37,7 +38,9 @@ def test_a_review_stays_as_it_was_and_holds_on_to_its_inputs(api, path):
     api.ok("PUT", path, **form(sentences(60, seed=3), [GOOD]), replace=True)
     api.ok("PUT", "/policy", json={"signals": [{"metric": "ter", "min_effect": 1}]})
     api.ok("DELETE", "/systems/other")
-    assert api.get(review) == made
+    replaced = ["the references on t", "the documents on t", "the output of new on t"]
+    assert (made["replaced"], api.get(review)) == ([], made | {"replaced": replaced})
+    assert "Changed since this review was frozen: the references on t" in answer(api, review)
     (seen,) = api.get(f"{path}/segments", baseline="old", candidate="new", review=made["id"], line=1)["segments"]
     assert ("".join(part for part, _ in seen["candidate"]["spans"]), seen["references"]) == (
         GOOD[0],
@@ -140,3 +143,22 @@ def test_a_blind_sample_comes_back_as_judgements(api, path):
     assert "line 2" in api.refused(422, "POST", f"{path}/ratings", b"item,score\nother,5\n")
     api.ok("PUT", f"{path}/outputs/new", text(GOOD), replace=True)
     assert "was replaced" in api.refused(409, "POST", f"{path}/ratings", filled.getvalue().encode())
+
+
+def test_a_narrow_review_needs_a_reason_to_set_the_baseline_which_verdicts_then_default_to(one_api):
+    for name in ("t", "u"):
+        one_api.outputs(one_api.test_set(name, sentences(60, seed=3), [REFERENCE]), old=POOR, new=GOOD)
+    assert "Name a `baseline`" in one_api.refused(422, "GET", "/verdict", candidate="new")
+    body = {"title": "v2", "baseline": "old", "candidate": "new", "test_sets": ["t"]}
+    review = f"/reviews/{one_api.ok('POST', '/reviews', json=body, wait=120)['id']}"
+    assert "(1 of 2 gate test sets). Not judged: u." in answer(one_api, review)
+    ballot = {"decision": "approve", "make_baseline": True}
+    assert "leaves out the gate test sets u" in one_api.refused(422, "POST", f"{review}/decisions", json=ballot)
+    one_api.ok("POST", f"{review}/decisions", json=ballot | {"reason": "u is being retired"})
+    assert one_api.get("/verdict", candidate="old")["baseline"] == "new"
+    assert one_api.ok("POST", "/reviews", json={"title": "back", "candidate": "old"}, wait=120)["baseline"] == "new"
+
+    one_api.ok("POST", f"{review}/decisions", json={"decision": "reject", "reason": "On second thoughts"})
+    report = one_api.ok("GET", f"{review}/report").decode()
+    assert answer(one_api, review).startswith("Rejected: new does not replace old.") and "<h1>Rejected" in report
+    assert one_api.get(review, format="markdown").startswith(b"**Rejected")

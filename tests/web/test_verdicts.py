@@ -52,7 +52,9 @@ def test_rows_votes_and_missing_evidence(api):
         "inconclusive",
         ["Upload the output of new on it-en."],
     )
-    assert verdict(api, test_sets="de-en,fr-en")["decision"] == "better"
+    narrowed = verdict(api, test_sets="de-en,fr-en")
+    assert (narrowed["decision"], narrowed["left_out"], lacking["left_out"]) == ("better", ["it-en"], [])
+    assert narrowed["summary"].endswith("no worse elsewhere (2 of 3 gate test sets). Not judged: it-en.")
     api.ok("PUT", "/policy", json={"signals": [{"metric": "chrf"}, {"metric": "comet", "required": True}]})
     assert verdict(api, test_sets="de-en")["decision"] == "inconclusive"
 
@@ -83,7 +85,7 @@ def test_a_noisy_loss_asks_for_more_segments_and_unknown_thresholds_never_pass(o
     add_scores(one_api, "de-en", -3, 40)
     one_api.ok("PUT", "/policy", json={"signals": [{"metric": "m", "min_effect": 1}]})
     (pair,) = verdict(one_api)["language_pairs"]
-    assert (pair["decision"], pair["segments_needed"]) == ("inconclusive", pytest.approx((2.8 * 40 / 3) ** 2, rel=0.2))
+    assert (pair["decision"], pair["segments_needed"]) == ("inconclusive", pytest.approx((2.8 * 40 / 2) ** 2, rel=0.2))
     one_api.ok("PUT", "/policy", json={"signals": [{"metric": "m"}]})
     assert verdict(one_api, baseline="new", candidate="old")["decision"] == "inconclusive"
 
@@ -119,7 +121,7 @@ def test_checks_by_reference_domain_and_authentic_segments(one_api):
     documents = ["domain,origlang", *["news,en"] * 45, *["chat,deu"] * 15]
     path = one_api.test_set("t", REFERENCE, [REFERENCE, other], documents)
     one_api.outputs(path, old=[*other[:45], *REFERENCE[45:]], new=[*REFERENCE[:45], *POOR[45:]])
-    one_api.ok("PUT", "/policy", json={"signals": [{"metric": "chrf"}]})
+    one_api.ok("PUT", "/policy", json={"signals": [{"metric": "chrf"}], "humans": "show"})
     one_api.ok(
         "POST",
         f"{path}/judgements",
@@ -130,6 +132,11 @@ def test_checks_by_reference_domain_and_authentic_segments(one_api):
     assert {check["name"]: check["decision"] for check in pair["checks"]} == want
     assert [check["holds"] for check in pair["checks"]] == [each == pair["decision"] for each in want.values()]
     assert (pair["authentic_share"], codes(pair), pair["human"][0]["delta"]) == (0.25, ["low-authentic-share"], -20)
+
+    # Raters read no reference, and only the news has the 30 segments that a vote takes.
+    one_api.ok("DELETE", "/policy")
+    (pair,) = verdict(one_api)["language_pairs"]
+    assert [(check["name"], check["decision"]) for check in pair["checks"]] == [("news", "worse")]
 
 
 def test_the_gate(one_api):
@@ -150,6 +157,9 @@ def test_the_gate(one_api):
     add_pair(one_api, "fr-en", GOOD, POOR)
     mixed = gate("--markdown")
     assert (mixed.returncode, "| fr-en | worse | fr-en | chrF |" in mixed.stdout) == (3, True)
+    assert f"]({one_api.pages}/verdict?baseline=old&candidate=new)" in mixed.stdout and "install" not in mixed.stdout
+    assert verdict(one_api, format="markdown").decode().strip() == mixed.stdout.strip()
+    assert f"| {CHRF().corpus_score(GOOD, [REFERENCE]).score:.1f} |" in mixed.stdout
 
 
 def test_the_explorer(api):

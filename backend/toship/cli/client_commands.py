@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlencode
 
 import typer
 
@@ -81,8 +82,8 @@ def upload(
 
 def verdict(
     project: Project,
-    baseline: Annotated[str, typer.Option(help="The system in use.")],
-    candidate: Annotated[str, typer.Option(help="The system that might replace it.")],
+    candidate: Annotated[str, typer.Option(help="The system that might be shipped.")],
+    baseline: Annotated[str, typer.Option(help="The system in use.  [default: the project's baseline]")] = "",
     test_sets: Annotated[str, typer.Option(help="Only these, comma-separated.")] = "",
     json: Annotated[bool, typer.Option("--json", help="Print the whole verdict as JSON.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")] = False,
@@ -96,8 +97,8 @@ def verdict(
 
     if json and markdown:
         raise typer.BadParameter("choose one of --json and --markdown")
-    answer = gate.fetch(
-        Client(url, token), project, {"baseline": baseline, "candidate": candidate, "test_sets": test_sets}, timeout
-    )
-    gate.show(answer, json=json, markdown=markdown)
+    client, query = Client(url, token), {"baseline": baseline, "candidate": candidate, "test_sets": test_sets}
+    answer = gate.fetch(client, project, query, timeout)
+    query = {name: value for name, value in (query | {"baseline": answer.baseline}).items() if value}
+    gate.show(answer, f"{client.page(project, 'verdict')}?{urlencode(query, safe=',')}", json=json, markdown=markdown)
     raise typer.Exit(gate.STATUS[answer.decision])

@@ -1,6 +1,7 @@
 """Fetches a verdict and prints it."""
 
 import time
+from dataclasses import replace
 
 from toship.cli import printing
 from toship.cli.client import Client
@@ -27,9 +28,10 @@ def fetch(client: Client, project: str, query: dict[str, str], timeout: float) -
             )
 
 
-def show(verdict: Verdict, *, json: bool, markdown: bool) -> None:
+def show(verdict: Verdict, page: str, *, json: bool, markdown: bool) -> None:
     (sheet,) = verdict_tables(verdict)
     if json or markdown:
-        print(verdict.model_dump_json(indent=2) if json else sheets.as_markdown([sheet]))
+        print(verdict.model_dump_json(indent=2) if json else sheets.as_markdown([replace(sheet, page=page)]))
         return
     printing.table(sheet)
+    print(f"Details: {page}")

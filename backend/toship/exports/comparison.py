@@ -1,5 +1,6 @@
 """A comparison of two systems as a table."""
 
+from toship.charts import numbers
 from toship.exports.cells import notes_on
 from toship.exports.rankings import TESTED_HEADER, score_format, tested_cells
 from toship.exports.sheets import Cell, Sheet, ShownNumber
@@ -13,12 +14,15 @@ def comparison_tables(comparison: Comparison) -> list[Sheet]:
         rows.append(
             [each.label, ShownNumber.of(each.baseline, show), ShownNumber.of(each.candidate, show), *tested_cells(each)]
         )
+    notes = notes_on(comparison.states, comparison.warnings)
+    if human := comparison.human:
+        notes.insert(0, f"Raters: {numbers.signed(human.shown.delta)} {human.scale}. {human.extent}".rstrip())
     title = f"{comparison.candidate} against {comparison.baseline} on {comparison.test_set}"
     return [
         Sheet(
             title,
             ["Measure", comparison.baseline, comparison.candidate, *TESTED_HEADER],
             rows,
-            notes_on(comparison.states, comparison.warnings),
+            notes,
         )
     ]

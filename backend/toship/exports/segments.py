@@ -15,10 +15,19 @@ def segments_tables(page: Segments) -> list[Sheet]:
             *("".join(text for text, _ in side.spans) for side in (each.baseline, each.candidate)),
             *(ShownNumber.of(each.deltas[metric.name], numbers.signed) for metric in metrics),
             ", ".join(each.candidate.flags),
+            each.candidate.broken,
         ]
         for each in page.segments
     ]
-    header = ["Line", "Source", page.baseline, page.candidate, *(f"Δ {metric.label}" for metric in metrics), "Flags"]
+    header = [
+        "Line",
+        "Source",
+        page.baseline,
+        page.candidate,
+        *(f"Δ {metric.label}" for metric in metrics),
+        "Flags",
+        "Broken",
+    ]
     parts: list[list[Cell]] = [
         [kind, each.name, each.segments, *with_interval(each.delta, each.ci, numbers.signed)]
         for kind, own in (("Domain", page.by_domain), ("Source characters", page.by_length))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import quote
 
 from toship.charts import numbers
 
@@ -35,6 +36,7 @@ class Sheet:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()  # signatures and warnings
+    page: str | None = None  # the URL of the page that shows it, which only Markdown has a place for
 
     def numeric(self) -> list[bool]:
         columns = range(len(self.header))
@@ -75,6 +77,8 @@ def as_markdown(sheets: Sequence[Sheet]) -> str:
         parts += [f"**{markdown_text(sheet.title)}**", "\n".join([line(sheet.header), rule, *map(line, sheet.rows)])]
         if sheet.notes:
             parts.append("\n".join(f"- {markdown_text(note)}" for note in sheet.notes))
+        if sheet.page:
+            parts.append(f"[Open in toship]({quote(sheet.page, safe=':/?&=,%[]+')})")
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,50 +1,110 @@
 """A verdict as a table, with notes on all that stands beside its signals."""
 
+from collections.abc import Iterator
+
 from toship.charts import numbers
 from toship.exports.cells import with_interval
+from toship.exports.rankings import score_format
 from toship.exports.sheets import Cell, Sheet, ShownNumber
-from toship.results.verdict import Signal, Verdict
+from toship.metrics.checks.broken_lines import describe_breakages
+from toship.results.comparison import HumanResult
+from toship.results.verdict import PairVerdict, Signal, Verdict
+from toship.wording import joined
+
+_HEADER = [
+    "Pair",
+    "Decision",
+    "Test set",
+    "Metric",
+    "Δ",
+    "Low",
+    "High",
+    "p",
+    "Corrected p",
+    "Why",
+    "Baseline",
+    "Candidate",
+]
 
 
-def _signal(signal: Signal) -> list[Cell]:
-    p_values = (ShownNumber.of(p, numbers.p_value) for p in (signal.p_value, signal.p_adjusted))
+def human_reason(result: HumanResult, alpha: float) -> str:
+    """Says why a human result counts or does not."""
+    if result.counted:
+        return f"Counts: a significant {'gain' if result.gain > 0 else 'loss'}."
+    if result.p_adjusted is None:
+        return f"No vote. {result.no_vote or ''}".rstrip()
+    if result.gain and (result.p_value or 0) < alpha:
+        return f"Could be chance among this many tests: corrected {numbers.p_statement(result.p_adjusted)}."
+    return "Could be chance." if result.gain else "No difference."
+
+
+def unavailable_labels(verdict: Verdict) -> list[str]:
+    """The policy's metrics that were meant for some test set of the verdict, and gave no signal."""
+    signals = (signal for pair in verdict.language_pairs for signal in pair.signals)
+    return list(dict.fromkeys(signal.label for signal in signals if signal.metric in verdict.unavailable))
+
+
+def _figures(tested: Signal | HumanResult, reason: str) -> list[Cell]:
+    shown = tested.shown if isinstance(tested, HumanResult) else tested
+    scores = [score for score in (shown.baseline, shown.candidate) if score is not None]
     return [
-        signal.test_set,
-        signal.label,
-        *with_interval(signal.delta, signal.ci, numbers.signed),
-        *p_values,
-        signal.reason,
+        *with_interval(shown.delta, shown.ci, numbers.signed),
+        *(ShownNumber.of(p_value, numbers.p_value) for p_value in (tested.p_value, tested.p_adjusted)),
+        reason,
+        *(ShownNumber.of(score, score_format(scores)) for score in (shown.baseline, shown.candidate)),
     ]
+
+
+def _rows(verdict: Verdict, pair: PairVerdict) -> Iterator[list[Cell]]:
+    for result in pair.human:
+        label = f"Raters ({'; '.join(filter(None, [result.scale, result.extent]))})"
+        yield [result.test_set, label, *_figures(result, human_reason(result, verdict.policy.alpha))]
+    for signal in pair.signals:
+        if signal.metric not in verdict.unavailable:
+            yield [signal.test_set, signal.label, *_figures(signal, signal.reason)]
+    if pair.broken and any(pair.broken.totals):
+        old, new = pair.broken.totals
+        kinds = f"The candidate's: {describe_breakages(pair.broken.candidate)}." if new else None
+        yield [
+            None,
+            "Broken lines",
+            ShownNumber.of(new - old, lambda more: numbers.signed(more, 0)),
+            *[None] * 4,
+            kinds,
+            old,
+            new,
+        ]
+
+
+def _notes(verdict: Verdict) -> Iterator[str]:
+    yield from (warning.message for warning in verdict.warnings)
+    if verdict.caveat:
+        yield verdict.caveat
+    if unavailable := unavailable_labels(verdict):
+        yield f"Not available: {joined(unavailable, 12)}."
+    for pair in verdict.language_pairs:
+        differing = [f"On {c.kind} {c.name}: {c.decision.replace('_', ' ')}." for c in pair.checks if not c.holds]
+        if told := [*pair.remedies, *differing, *(warning.message for warning in pair.warnings)]:
+            yield f"{pair.language_pair}: {' '.join(told)}"
+    for suite in verdict.suites:
+        yield from filter(None, [suite.missing, *(warning.message for warning in suite.warnings)])
+        for test in suite.regressions:
+            yield (
+                f"Regression on {suite.suite}: {test.name} ({test.capability}) fails {test.candidate_failures} of "
+                f"{test.cases} cases, up from {test.baseline_failures}; {numbers.p_statement(test.p_adjusted)}."
+            )
+    for signal in (signal for pair in verdict.language_pairs for signal in pair.signals):
+        if signal.signature and signal.metric not in verdict.unavailable:
+            yield f"{signal.label}: {signal.signature}"
+    policy = verdict.policy
+    rules = f"alpha {policy.alpha:g}, correction {policy.correction}"
+    yield f"Policy version {policy.version}: {rules}; seed {verdict.seed}."
 
 
 def verdict_tables(verdict: Verdict) -> list[Sheet]:
     rows: list[list[Cell]] = []
-    notes = [f"{metric} was not used. {reason}" for metric, reason in verdict.unavailable.items()]
-    signatures = []
     for pair in verdict.language_pairs:
-        decision = pair.decision.replace("_", " ")
-        signals = [signal for signal in pair.signals if signal.metric not in verdict.unavailable]
-        rows += [[pair.language_pair, decision, *_signal(signal)] for signal in signals]
-        if not signals:
-            rows.append([pair.language_pair, decision, *[None] * 7, pair.reason])
-        differing = [f"{c.kind} {c.name}: {c.decision.replace('_', ' ')}" for c in pair.checks if not c.holds]
-        humans = [
-            f"Humans: {numbers.signed(h.delta)}, {numbers.p_statement(h.p_value)}." for h in pair.human if h.p_value
-        ]
-        told = [*pair.remedies, *humans, *(f"On {each}." for each in differing), *(w.message for w in pair.warnings)]
-        if told:
-            notes.append(f"{pair.language_pair}: {' '.join(told)}")
-        signatures += [f"{signal.label}: {signal.signature}" for signal in signals if signal.signature]
-    for suite in verdict.suites:
-        notes += dict.fromkeys(filter(None, [suite.missing, *(warning.message for warning in suite.warnings)]))
-        notes += (
-            f"Regression on {suite.suite}: {test.name} ({test.capability}) fails {test.candidate_failures} of "
-            f"{test.cases} cases, up from {test.baseline_failures}; {numbers.p_statement(test.p_adjusted)}."
-            for test in suite.regressions
-        )
-    policy = verdict.policy
-    method = (
-        f"Policy version {policy.version}: alpha {policy.alpha:g}, correction {policy.correction}; seed {verdict.seed}."
-    )
-    header = ["Pair", "Decision", "Test set", "Metric", "Δ", "Low", "High", "p", "Corrected p", "Why"]
-    return [Sheet(verdict.summary, header, rows, [*notes, *dict.fromkeys(signatures), method])]
+        no_evidence: list[Cell] = [*[None] * 7, pair.reason, None, None]
+        for cells in list(_rows(verdict, pair)) or [no_evidence]:
+            rows.append([pair.language_pair, pair.decision.replace("_", " "), *cells])
+    return [Sheet(verdict.summary, _HEADER, rows, list(dict.fromkeys(_notes(verdict))))]

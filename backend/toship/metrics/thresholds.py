@@ -9,10 +9,18 @@ _BY_MODEL = {
     "wmt22-comet-da": (0.27, 0.53),
     "wmt22-cometkiwi-da": (0.25, 0.50),
 }
+# The published model scores differently from the one that the talk used (Unbabel/COMET, issues 47 and 143).
+_UNCALIBRATED = {"wmt20-comet-qe-da"}
+
+
+def _model(signature: str | None) -> str:
+    named = re.search(r"\|model:(?:Unbabel/)?([^|]+)", signature or "")
+    return named[1] if named else ""
 
 
 def known_thresholds(metric: str, signature: str | None) -> tuple[float, float] | tuple[None, None]:
-    if metric == "chrf":
-        return 0.5, 1.0
-    model = re.search(r"\|model:(?:Unbabel/)?([^|]+)", signature or "")
-    return _BY_MODEL.get(model[1] if model else "", (None, None))
+    return (0.5, 1.0) if metric == "chrf" else _BY_MODEL.get(_model(signature), (None, None))
+
+
+def are_uncalibrated(signature: str | None) -> bool:
+    return _model(signature) in _UNCALIBRATED

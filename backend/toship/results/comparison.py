@@ -4,7 +4,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from toship.notices import Notice
 from toship.results.leaderboard import LeaderboardMetric
-from toship.results.rankings import Tested
+from toship.results.rankings import Basis, Tested
+from toship.stats.resampling import Interval
+from toship.wording import counted
 
 
 class Contrast(Tested):
@@ -22,6 +24,51 @@ class Contrast(Tested):
         return self.delta if self.higher_is_better else -self.delta
 
 
+class RawPoints(BaseModel):
+    """Two systems on the scale that raters used."""
+
+    model_config = ConfigDict(frozen=True)
+
+    baseline: float
+    candidate: float
+    delta: float
+    ci: Interval | None
+
+
+class HumanResult(Contrast):
+    """The ratings of one test set under one protocol. Its own figures are on the `basis` that was tested."""
+
+    test_set: str
+    protocol: str | None = None
+    basis: Basis | None = None
+    raw: RawPoints | None = Field(default=None, description="Null where only z-scores were uploaded")
+    segments: int | None = Field(default=None, description="Rated for the system that has fewer")
+    raters: int | None = Field(default=None, description="Null where they are not named")
+    no_vote: str | None = Field(default=None, description="Why these ratings have no vote")
+    p_adjusted: float | None = None
+    counted: bool = False
+
+    @property
+    def shown(self) -> "RawPoints | HumanResult":
+        """The figures to show first. They are raw points where there are any, since few can read a z-score."""
+        return self.raw or self
+
+    @property
+    def scale(self) -> str:
+        """Such as "ESA points, 0 to 100"."""
+        if self.protocol is None:  # in a review from before this was recorded
+            return self.label
+        if self.raw is None:
+            return f"{self.protocol.upper()} z-scores"
+        return "MQM points, 0 is flawless" if self.protocol == "mqm" else f"{self.protocol.upper()} points, 0 to 100"
+
+    @property
+    def extent(self) -> str:
+        """Such as "297 segments, 12 raters"."""
+        sizes = {"segment": self.segments, "rater": self.raters}
+        return ", ".join(counted(size, noun) for noun, size in sizes.items() if size)
+
+
 class Comparison(BaseModel):
     test_set: str
     baseline: str
@@ -29,5 +76,5 @@ class Comparison(BaseModel):
     segments: int
     metrics: dict[str, Contrast]
     states: list[LeaderboardMetric] = Field(description="Of every metric asked for, also those without a result")
-    human: Contrast | None
+    human: HumanResult | None
     warnings: list[Notice]

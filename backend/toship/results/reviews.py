@@ -1,9 +1,9 @@
 """Reviews: frozen verdicts, and what the team said and decided about them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from toship.results.catalogue import Page
 from toship.results.leaderboard import Leaderboard
@@ -54,6 +54,7 @@ class Review(ReviewSummary):
     leaderboards: list[Leaderboard]
     comments: list[CommentInfo]
     decisions: list[DecisionInfo]
+    replaced: list[str] = Field(default=[], description="The inputs that have changed since it was frozen")
 
 
 class ReviewList(Page):
@@ -63,9 +64,18 @@ class ReviewList(Page):
 class Frozen(BaseModel):
     """What a review stores for good. A field that is added to anything within it needs a default."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     verdict: Verdict
     leaderboards: list[Leaderboard]
     toship_version: str | None = None
     metric_versions: dict[str, int | str] = {}  # of the built-in metrics; with a signature, it finds their statistics
     suite_versions: dict[str, int] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_rules_of_its_time(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        """In format 1, raters had no vote and broken lines stopped nothing. Today's defaults would say otherwise."""
+        if stored.get("format") != 1:
+            return stored
+        policy = stored["verdict"]["policy"] | {"humans": "show", "stop_on_broken_lines": False}
+        return stored | {"verdict": stored["verdict"] | {"policy": policy}}

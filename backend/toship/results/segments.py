@@ -2,10 +2,12 @@
 
 from pydantic import BaseModel, Field
 
+from toship.metrics.checks.broken_lines import Breakage
 from toship.metrics.flags import Flag
 from toship.notices import Notice
 from toship.results.catalogue import Page
 from toship.results.rankings import MetricInfo
+from toship.results.verdict import BrokenCounts
 from toship.stats.resampling import Interval
 
 
@@ -34,6 +36,7 @@ class Rating(BaseModel):
 class Translation(BaseModel):
     spans: list[tuple[str, bool]] = Field(description="The text in pieces, true where the other output differs")
     flags: list[Flag]
+    broken: Breakage | None = None
     scores: dict[str, float | None]
     ratings: list[Rating] = Field(description="By humans, where they are tied to lines and to this output")
 
@@ -60,6 +63,7 @@ class Segments(Page):
     worse: int
     same: int
     flagged: dict[Flag, tuple[int, int]] = Field(description="Segments of the baseline and of the candidate")
+    broken: BrokenCounts
     by_domain: list[Slice]
     by_length: list[Slice]
     segments: list[Segment]

@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from toship.metrics.checks.broken_lines import Breakage
 from toship.notices import Notice
-from toship.results.comparison import Contrast
-from toship.results.policies import Policy
+from toship.results.comparison import HumanResult
+from toship.results.policies import Policy, Role
 from toship.results.suites import SuiteComparison
 from toship.stats.resampling import Interval, Unit
 from toship.stats.verdict import Decision, Measurement, Size
@@ -48,6 +49,8 @@ class Signal(Immutable):
     counted: bool = False
     reason: str = ""
     agreement: Agreement | None = None
+    role: Role = "vote"
+    overruled: bool = Field(default=False, description="It would count, but raters settled its test set")
 
     @property
     def gain(self) -> float:
@@ -55,7 +58,7 @@ class Signal(Immutable):
 
     @property
     def measurement(self) -> Measurement:
-        return Measurement(self.gain, self.p_adjusted, self.min_effect, self.clear_effect)
+        return Measurement(self.gain, self.p_adjusted, self.min_effect, self.clear_effect, self.role == "guard")
 
 
 class Check(Immutable):
@@ -67,8 +70,27 @@ class Check(Immutable):
     holds: bool
 
 
-class HumanResult(Contrast):
-    test_set: str
+class BrokenCounts(Immutable):
+    """Broken lines by kind."""
+
+    baseline: dict[Breakage, int] = {}
+    candidate: dict[Breakage, int] = {}
+
+    @property
+    def totals(self) -> tuple[int, int]:
+        return sum(self.baseline.values()), sum(self.candidate.values())
+
+
+class BrokenLines(BrokenCounts):
+    """The broken lines of all language pairs, and the test of their difference."""
+
+    p_value: float
+    by_test_set: dict[str, BrokenCounts]
+
+    def are_more(self, alpha: float) -> bool:
+        """Whether the candidate has significantly more."""
+        old, new = self.totals
+        return new > old and self.p_value < alpha
 
 
 class PairVerdict(Immutable):
@@ -82,6 +104,8 @@ class PairVerdict(Immutable):
     human: list[HumanResult]
     checks: list[Check]
     warnings: list[Notice]
+    test_sets: list[str] = []
+    broken: BrokenCounts | None = Field(default=None, description="Null unless both systems have an output")
 
 
 class TestSetInputs(Immutable):
@@ -102,7 +126,13 @@ class Verdict(Immutable):
     baseline: str
     candidate: str
     decision: Decision
-    summary: str
+    summary: str = Field(description="The answer, followed by its highlights")
+    answer: str | None = Field(default=None, description="The decision in a sentence")
+    highlights: list[str] = Field(default=[], description="What nobody should miss, such as raters against metrics")
+    caveat: str | None = Field(default=None, description="Set where the decision rests on string metrics alone")
+    left_out: list[str] = Field(default=[], description="The gate test sets that did not vote")
+    warnings: list[Notice] = Field(default=[], description="About the policy")
+    broken_lines: BrokenLines | None = None
     language_pairs: list[PairVerdict]
     unavailable: dict[str, str] = Field(description="Policy metrics that gave no signal at all, with the reason")
     suites: list[SuiteComparison] = Field(default=[], description="Those that the baseline has translated")

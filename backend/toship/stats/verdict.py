@@ -23,6 +23,7 @@ class Measurement:
     p_value: float | None  # after any correction
     min_effect: float | None
     clear_effect: float | None
+    is_guard: bool = False  # a guard counts only against the candidate
 
     def reaches(self, threshold: float | None) -> bool:
         # A difference that equals its threshold on paper can fall short in its last bits.
@@ -45,7 +46,8 @@ class Measurement:
         return self.gain < 0 and self.reaches(self.clear_effect)
 
     def counts(self, alpha: float) -> bool:
-        return self.p_value is not None and self.p_value < alpha and self.gain != 0 and self.reaches(self.min_effect)
+        has_a_say = self.gain < 0 if self.is_guard else self.gain != 0
+        return has_a_say and self.p_value is not None and self.p_value < alpha and self.reaches(self.min_effect)
 
 
 def decide_pair(measurements: Sequence[Measurement], alpha: float, *, lacks_evidence: bool = False) -> Decision:
@@ -58,6 +60,13 @@ def decide_pair(measurements: Sequence[Measurement], alpha: float, *, lacks_evid
     if favours:
         return "better"
     return "inconclusive" if any(measurement.is_clear_loss for measurement in measurements) else "no_difference"
+
+
+def with_raters_doubts(decision: Decision, gains: Collection[float]) -> Decision:
+    """`gains` are those of the human results that are significant only before the correction."""
+    if passes(decision) and any(gain < 0 for gain in gains):
+        return "ambiguous"
+    return "ambiguous" if decision == "worse" and any(gain > 0 for gain in gains) else decision
 
 
 def decide_overall(decisions: Collection[Decision]) -> Decision:

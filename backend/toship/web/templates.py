@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse
 from toship import resources
 from toship.charts import numbers
 from toship.exports import sheets
+from toship.metrics.checks.broken_lines import describe_breakages
 from toship.web.assets import PLOTLY_URL
 from toship.web.urls import api_url, page_url
 from toship.wording import counted
@@ -23,6 +24,7 @@ environment = Environment(
 environment.globals.update(page_url=page_url, api_url=api_url, plotly_url=PLOTLY_URL, decimals=numbers.decimals)
 environment.filters.update(
     counted=counted,
+    breakages=describe_breakages,
     shown=sheets.shown,
     fixed=numbers.fixed,
     signed=numbers.signed,

@@ -3,6 +3,8 @@
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from starlette.requests import Request
+
 
 def _url(root: str, parts: tuple[str, ...], query: dict[str, Any]) -> str:
     given = {key: ",".join(value) if isinstance(value, list) else value for key, value in query.items() if value}
@@ -17,3 +19,8 @@ def page_url(*parts: str, **query: Any) -> str:
 
 def api_url(*parts: str, **query: Any) -> str:
     return _url("/api/v1/projects", parts, query)
+
+
+def absolute(request: Request, url: str) -> str:
+    """The URL as the caller would reach it, for text that is read elsewhere."""
+    return str(request.base_url).rstrip("/") + url

@@ -17,12 +17,14 @@ from toship.services.analyses.rankings.comparison import COMPARISON
 from toship.services.analyses.rankings.human import HUMAN
 from toship.services.analyses.rankings.leaderboard import LEADERBOARD
 from toship.services.analyses.rankings.overview import OVERVIEW
+from toship.services.analyses.verdict.backtest import BACKTEST
 from toship.services.analyses.verdict.segments import SEGMENTS
 from toship.services.analyses.verdict.verdict import VERDICT
 
 ANALYSES: tuple[Analysis[Any, Any], ...] = (
     OVERVIEW,
     VERDICT,
+    BACKTEST,
     SEGMENTS,
     LEADERBOARD,
     COMPARISON,

@@ -114,6 +114,11 @@ class Scoring:
     version: int | str
 
 
+def default_references(test_set: TestSetVersion) -> list[str]:
+    """All but WMT23's `synthetic_ref`, which is pieced together from the systems' outputs and so favours some."""
+    return [name for name in test_set.references if name != "synthetic_ref"] or list(test_set.references)
+
+
 def scoring_of(test_set: TestSetVersion, metric: str, card: ModelCard | None, references: Sequence[str]) -> Scoring:
     """How the installed code scores a metric against the named references. A learned metric needs its model's card."""
     setup, hashes = setup_of(test_set, metric, references if card is None or card.reads_reference else ())
@@ -159,6 +164,6 @@ def start_scoring(
             work.require([loading_task(metric)])
         elif not (learned and learned.reason):
             card = learned.card if learned else None
-            tasks = statistics_tasks(version, scoring_of(version, metric, card, list(version.references)), outputs)
+            tasks = statistics_tasks(version, scoring_of(version, metric, card, default_references(version)), outputs)
             work.require(list(tasks.values()))
     work.start(urgent=False)

@@ -13,9 +13,10 @@ from toship.services.analyses.sources.evidence import gather
 from toship.services.paging import Paging
 from toship.storage import audit, catalogue
 from toship.storage.database import Database
+from toship.storage.reviews import current_baseline
 from toship.storage.tables import Project
 from toship.storage.team_tables import Baseline, Review
-from toship.wording import quoted
+from toship.wording import listed, quoted
 
 
 def promote(session: Session, project: Project, review: Review, verdict: Verdict, *, has_reason: bool) -> None:
@@ -27,13 +28,16 @@ def promote(session: Session, project: Project, review: Review, verdict: Verdict
             raise Conflict(
                 f"What this review saw of {quoted(candidate)} on {evidence.name} was replaced. Open a new one."
             )
-    latest = session.scalar(select(Baseline).filter_by(project_id=project.id).order_by(Baseline.id.desc()).limit(1))
+    latest = current_baseline(session, project)
     if latest and latest.review_id == review.id:
         return
     if latest and latest.system != review.baseline and not has_reason:
         raise InvalidInput(
             f"This review did not test against the baseline, {quoted(latest.system)}, so it needs a `reason`."
         )
+    gates = (each.name for each in catalogue.test_sets(session, project) if each.role == "gate")
+    if (left_out := [name for name in gates if name not in reviewed]) and not has_reason:
+        raise InvalidInput(f"This review leaves out the gate test sets {listed(left_out)}, so it needs a `reason`.")
     shared = {"project_id": project.id, "review_id": review.id, "author": audit.actor_of(session).name}
     # The history starts with the system that the first approved review set out from.
     for role in ("candidate",) if latest else ("baseline", "candidate"):

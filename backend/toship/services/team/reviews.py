@@ -23,6 +23,7 @@ from toship.services.engine.scoring import StatisticsSpec
 from toship.services.engine.work import Work
 from toship.services.paging import Paging
 from toship.services.team.baselines import promote
+from toship.services.team.replaced_inputs import replaced_inputs
 from toship.stats.verdict import passes
 from toship.storage import audit, catalogue, results
 from toship.storage.database import Database
@@ -80,7 +81,7 @@ def create_review(database: Database, project: str, title: str, query: VerdictQu
             project_id=owner.id,
             author=database.actor.name,
             title=title,
-            baseline=query.baseline,
+            baseline=frozen.verdict.baseline,
             candidate=query.candidate,
             decision=frozen.verdict.decision,
             test_sets=[each.test_set for each in frozen.verdict.inputs],
@@ -90,12 +91,13 @@ def create_review(database: Database, project: str, title: str, query: VerdictQu
         session.flush()
         _keep_statistics(session, owner, review)
         audit.record(session, owner, f"opened review {review.id}, {quoted(title, 200)}")
-        return _whole(session, review)
+        return _whole(session, owner, review)
 
 
 def get_review(database: Database, project: str, review_id: int) -> shapes.Review:
     with database.read() as session:
-        return _whole(session, find_review(session, catalogue.project(session, project), review_id))
+        owner = catalogue.project(session, project)
+        return _whole(session, owner, find_review(session, owner, review_id))
 
 
 def list_reviews(database: Database, project: str, paging: Paging) -> shapes.ReviewList:
@@ -181,7 +183,7 @@ def decide(database: Database, project: str, review_id: int, ballot: Ballot) -> 
                 raise Conflict("A teammate's rejection stands, so the candidate cannot become the baseline.")
             promote(session, owner, review, verdict, has_reason=bool(ballot.reason.strip()))
         session.flush()
-        return _whole(session, review)
+        return _whole(session, owner, review)
 
 
 def _status(decisions: Sequence[ReviewDecision]) -> str:
@@ -195,7 +197,7 @@ def _summary(review: Review) -> shapes.ReviewSummary:
     return shapes.ReviewSummary.model_validate(fields | {"status": _status(review.decisions)})
 
 
-def _whole(session: Session, review: Review) -> shapes.Review:
+def _whole(session: Session, project: Project, review: Review) -> shapes.Review:
     frozen = Frozen.model_validate(review.frozen)
     comments = session.scalars(select(Comment).filter_by(review_id=review.id).order_by(Comment.id))
     return shapes.Review(
@@ -205,4 +207,5 @@ def _whole(session: Session, review: Review) -> shapes.Review:
         leaderboards=frozen.leaderboards,
         comments=[shapes.CommentInfo.model_validate(each, from_attributes=True) for each in comments],
         decisions=[shapes.DecisionInfo.model_validate(each, from_attributes=True) for each in review.decisions],
+        replaced=replaced_inputs(frozen.verdict, gather(session, project, review.test_sets)),
     )

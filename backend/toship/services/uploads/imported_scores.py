@@ -10,6 +10,7 @@ from toship.errors import Conflict, InvalidInput, NotFound
 from toship.formats.records import Row, Table
 from toship.formats.segment_ids import resolve_segment_ids
 from toship.metrics import METRICS
+from toship.metrics.families import is_error_metric
 from toship.names import check_name
 from toship.notices import notice
 from toship.results.catalogue import ImportedMetric, ImportedMetricList, ScoreList, ScoreRow, TableReceipt
@@ -59,9 +60,9 @@ def store_scores(
     *,
     replace: bool,
 ) -> row_sets.Merge:
-    """Stores a metric's scores. If no direction is given, it keeps the one that it has, or is higher-is-better."""
+    """Stores a metric's scores. If no direction is given, it keeps the one that it has, or goes by its name."""
     if check_name("metric", metric) in METRICS:
-        raise InvalidInput(f"{quoted(metric)} is a built-in metric's name. Choose another, such as my-{metric}.")
+        raise InvalidInput(f"{quoted(metric)} is a built-in metric's name. Choose another, such as {metric}-imported.")
     row_sets.refuse_repeats(resolve_segment_ids(table, version.segments))
     blobs = Blobs(session, owner.id)
     row_sets.refuse_misplaced(blobs, version, table)
@@ -77,8 +78,13 @@ def store_scores(
     elsewhere = _directions_elsewhere(session, owner, version, metric)
     if higher_is_better is None and not stored and len(elsewhere) > 1:
         raise InvalidInput(f"{quoted(metric)} runs both ways in this project's test sets. Set `higher_is_better`.")
-    if higher_is_better is None:
-        higher_is_better = direction if stored else False not in elsewhere
+    if higher_is_better is None and (stored or elsewhere):
+        higher_is_better = direction if stored else True in elsewhere
+    elif higher_is_better is None:
+        higher_is_better = not is_error_metric(metric, [row.score or 0 for row in table.rows])
+        if not higher_is_better:
+            message = f"Going by its name, lower is better for {metric}. If not, set `higher_is_better=true`."
+            merged.table.warnings.append(notice(WarningCode.LOWER_IS_BETTER, message))
     if elsewhere - {higher_is_better}:
         message = f"{metric} is {'higher' if higher_is_better else 'lower'}-is-better here, but not on other test sets."
         merged.table.warnings.append(notice(WarningCode.DIRECTION_DIFFERS, message))

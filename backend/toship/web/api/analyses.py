@@ -3,7 +3,7 @@
 from inspect import Parameter, Signature
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import create_model
 from starlette.concurrency import run_in_threadpool
 
@@ -13,21 +13,27 @@ from toship.storage.database import Database
 from toship.web.api.parameters import PROJECT
 from toship.web.api.responses import Formatted, Waiting, gives, in_format, pending
 from toship.web.context import Db, settle
+from toship.web.urls import absolute, page_url
 
 router = APIRouter(tags=["analyses"])
 
 
 def _add_route(analysis: Analysis[Any, Any]) -> None:
-    async def answer(database: Database, project: str, query: Any, **path: str) -> Response:
+    async def answer(request: Request, database: Database, project: str, query: Any, **path: str) -> Response:
         subjects = [path[name] for name in analysis.subjects]
         settled = await settle(database, project, lambda work: analysis.plan(work, *subjects, query), query.wait)
         if settled.jobs or settled.value is None:
             return await run_in_threadpool(pending, settled.jobs, settled.value)
-        return await run_in_threadpool(in_format, settled.value, query.format, analysis.tables)
+        page = None
+        if analysis.page and analysis.links_to_page:
+            asked = query.model_dump(include=set(analysis.query.model_fields))
+            page = absolute(request, page_url(project, analysis.page.path.removeprefix("/"), **asked))
+        return await run_in_threadpool(in_format, settled.value, query.format, analysis.tables, page)
 
     # FastAPI reads a route's parameters from its handler's signature.
     query = create_model(f"{analysis.name}_parameters", __base__=(analysis.query, Waiting, Formatted))
     types = {
+        "request": Request,
         "database": Db,
         "project": str,
         **dict.fromkeys(analysis.subjects, str),

@@ -23,7 +23,8 @@ METRIC = TEST_SET + "/scores/{metric:path}"
 class ScoreOptions(TableOptions):
     metric: str | None = Field(default=None, description="Required, here or in the form")
     higher_is_better: bool | None = Field(
-        default=None, description="By default as elsewhere in the project, or else true"
+        default=None,
+        description="By default as elsewhere in the project, or else true unless the name is an error metric's",
     )
 
 

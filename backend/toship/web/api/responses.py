@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import Query, Response
@@ -56,10 +57,11 @@ def download(content: bytes | str, name: str, media_type: str) -> Response:
     return Response(content, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type)
 
 
-def in_format(result: BaseModel, chosen: Format | None, tabulate: Tabulator) -> Response:
+def in_format(result: BaseModel, chosen: Format | None, tabulate: Tabulator, page: str | None = None) -> Response:
     if chosen is None:
         return Response(result.model_dump_json(), media_type="application/json")
-    sheets = tabulate(result)
+    first, *others = tabulate(result)
+    sheets = [replace(first, page=page), *others]
     write, media_type, suffix = WRITERS[chosen]
     return download(write(sheets), f"{sheets[0].title}.{suffix}", media_type)
 

@@ -3,7 +3,7 @@
 import time
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, StringConstraints
 from starlette.concurrency import run_in_threadpool
 
@@ -16,6 +16,7 @@ from toship.web.api.parameters import PROJECT, Id, Listed, Nothing
 from toship.web.api.responses import Formatted, Tabular, Waiting, download, file_of, gives, in_format, pending
 from toship.web.context import AdminDb, Db, ViewerDb, settle
 from toship.web.pages.reviews import standalone
+from toship.web.urls import absolute, page_url
 
 router = APIRouter(tags=["reviews"])
 
@@ -60,8 +61,11 @@ def list_reviews(database: Db, project: str, query: Tabular) -> Response:
 
 
 @router.get(REVIEW, **gives(Review, tables=True))
-def get_review(database: Db, project: str, review: Id, query: Annotated[Formatted, Query()]) -> Response:
-    return in_format(reviews.get_review(database, project, review), query.format, review_tables)
+def get_review(
+    request: Request, database: Db, project: str, review: Id, query: Annotated[Formatted, Query()]
+) -> Response:
+    page = absolute(request, page_url(project, "reviews", str(review)))
+    return in_format(reviews.get_review(database, project, review), query.format, review_tables, page)
 
 
 @router.get(REVIEW + "/report", response_class=Response, responses=file_of("text/html"))

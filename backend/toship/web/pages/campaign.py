@@ -9,9 +9,9 @@ from toship.charts import numbers
 from toship.charts.campaign import annotator_habits, error_rates, raw_against_z
 from toship.charts.style import Figure
 from toship.results.campaign import Annotator, Campaign, Doubt
-from toship.stats.annotators import WEAK_AGREEMENT
 from toship.services.analyses.rankings.campaign import CAMPAIGN, plan_campaign
 from toship.services.analyses.sources.queries import HumanScale
+from toship.stats.annotators import WEAK_AGREEMENT
 from toship.warning_codes import WarningCode
 from toship.web.pages.contexts import Headline, PageContext
 from toship.web.pages.frame import Frame

@@ -19,6 +19,8 @@ class Headline:
     answer: str
     detail: str = ""
     tone: str = "neutral"  # or better, worse, mixed
+    mark: tuple[str, str] | None = None  # a sign and a word or two, large enough to read across a room
+    highlights: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,14 +1,19 @@
-"""What does it take to ship?"""
+"""What does it take to ship, and has that been right?"""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fastapi import APIRouter
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse
 
 from toship.metrics import METRICS
-from toship.results.policies import Policy
+from toship.results.backtest import Backtest
+from toship.results.policies import CheckedPolicy, Rules
+from toship.services.analyses.verdict.backtest import BACKTEST, BacktestQuery, plan_backtest
 from toship.services.team import policies
-from toship.web.pages.contexts import PageContext
+from toship.warning_codes import WarningCode
+from toship.web.pages.contexts import Headline, PageContext
 from toship.web.pages.frame import Frame, PageFrame
 from toship.web.pages.navigation import POLICY, route_of
 from toship.web.urls import api_url
@@ -21,17 +26,48 @@ router = APIRouter()
 class PolicyContext(PageContext):
     template = "policies.html"
 
-    policy: Policy
-    metrics: str  # the labels of its metrics, joined for a sentence
+    policy: CheckedPolicy
+    metrics: Mapping[str, str]  # the labels of those that can be chosen, by name
+    save: str  # the request that stores a change, unless somebody else has made one meanwhile
+    backtest: Backtest | None
+    backtest_twin: str
+    suggested: str  # the rules with the backtest's suggestion, as JSON
 
 
 @router.get(route_of(POLICY))
 async def policy_page(page: PageFrame) -> HTMLResponse:
-    return await page.show(lambda: _context(page))
+    policy = await run_in_threadpool(policies.get_policy, page.database, page.project)
+    backtest = await page.ask(lambda work: plan_backtest(work, BacktestQuery()))
+    return await page.show(lambda: _context(page, policy, backtest))
 
 
-def _context(page: Frame) -> PolicyContext:
-    policy = policies.get_policy(page.database, page.project)
-    labels = [METRICS[each.metric].label if each.metric in METRICS else each.metric for each in policy.signals]
-    metrics = joined(list(dict.fromkeys(labels)), last="or")
-    return PolicyContext(twin=api_url(page.project, "policy"), tabular=False, policy=policy, metrics=metrics)
+def _context(page: Frame, policy: CheckedPolicy, backtest: Backtest | None) -> PolicyContext:
+    metrics = {name: metric.label for name, metric in METRICS.items()} | page.contents.metrics
+    headline = _headline(policy, metrics)
+    metrics |= {name: f"{name} (imported)" for name in metrics if name not in METRICS}
+    unknown = {each.metric: f"{each.metric} (unknown)" for each in policy.signals if each.metric not in metrics}
+    suggestion = backtest.suggestion if backtest else None
+    suggested = policy.model_copy(update={"signals": suggestion.signals}) if suggestion else None
+    return PolicyContext(
+        headline=headline,
+        twin=api_url(page.project, "policy"),
+        tabular=False,
+        policy=policy,
+        metrics=metrics | unknown,
+        save=f"PUT {api_url(page.project, 'policy')}?if_version={policy.version}",
+        backtest=backtest,
+        backtest_twin=page.twin(BACKTEST, query=BacktestQuery()),
+        suggested=suggested.model_dump_json(include=set(Rules.model_fields)) if suggested else "",
+    )
+
+
+def _headline(policy: CheckedPolicy, labels: Mapping[str, str]) -> Headline:
+    origin = "This is the default policy."
+    if policy.created_at:
+        origin = f"Version {policy.version}, by {policy.author}, {policy.created_at:%Y-%m-%d %H:%M} UTC."
+    detail = f"{origin} Reviews keep the version that they were opened with."
+    if any(each.code != WarningCode.UNCALIBRATED for each in policy.warnings):
+        return Headline("This policy does not do all that it seems to.", detail, "mixed")
+    judges = ["raters"] if policy.humans == "vote" else []
+    judges += (labels[each.metric] for each in policy.signals)
+    return Headline(f"No language pair may show a real loss by {joined(judges, 4, 'or')}, or lack evidence.", detail)

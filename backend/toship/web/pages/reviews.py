@@ -1,7 +1,8 @@
 """What did the team decide?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from fastapi import APIRouter
 from starlette.responses import HTMLResponse
@@ -10,6 +11,7 @@ from toship import resources
 from toship.charts.baselines import baseline_history
 from toship.charts.style import Figure
 from toship.exports.leaderboard import leaderboard_tables
+from toship.exports.reviews import review_opening
 from toship.exports.sheets import Sheet
 from toship.results.reviews import Review, ReviewList
 from toship.services.paging import Paging
@@ -20,7 +22,7 @@ from toship.web.assets import plotly_script
 from toship.web.pages.contexts import Headline, PageContext
 from toship.web.pages.frame import Frame, PageFrame
 from toship.web.pages.navigation import REVIEW, REVIEWS, route_of
-from toship.web.pages.verdict_parts import VerdictLinks, VerdictView, with_verdict
+from toship.web.pages.verdict_parts import VerdictLinks, VerdictView, verdict_headline, with_verdict
 from toship.web.templates import render
 from toship.web.urls import api_url
 from toship.wording import counted
@@ -28,7 +30,7 @@ from toship.wording import counted
 router = APIRouter()
 
 _BASELINES_SHOWN = 12
-_REPORT_ASSETS = "theme.css", "components.css", "reviews.css", "charts.js"
+_REPORT_ASSETS = "theme.css", "components.css", "reviews.css", "verdict.css", "charts.js"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +64,9 @@ class ReportContext(ReviewView):
     plotly: str
 
 
+View = TypeVar("View", bound=ReviewView)
+
+
 @router.get(route_of(REVIEWS))
 async def reviews_page(page: PageFrame) -> HTMLResponse:
     return await page.show(lambda: _list_context(page))
@@ -91,7 +96,16 @@ async def review_page(page: PageFrame, review: Id) -> HTMLResponse:
 def _review_context(page: Frame, review: Review) -> ReviewContext:
     twin = api_url(page.project, "reviews", str(review.id))
     context = ReviewContext(twin=twin, review=review, boards=_boards(review), passes=passes(review.decision))
-    return with_verdict(context, VerdictLinks(page.project, review.verdict, review.id))
+    return _with_review(context, VerdictLinks(page.project, review.verdict, review.id))
+
+
+def _with_review(context: View, links: VerdictLinks) -> View:
+    review, shown = context.review, with_verdict(context, links)
+    answer, *highlights = review_opening(review)
+    headline = replace(verdict_headline(review.verdict), answer=answer, highlights=highlights)
+    if review.status == "rejected":
+        headline = replace(headline, tone="worse", mark=("✕", "Rejected"))
+    return replace(shown, headline=headline)
 
 
 def standalone(project: str, review: Review) -> bytes:
@@ -103,7 +117,7 @@ def standalone(project: str, review: Review) -> bytes:
         assets={name: (resources.STATIC / name).read_text("utf-8") for name in _REPORT_ASSETS},
         plotly=plotly_script(compressed=False).decode(),
     )
-    return bytes(render(with_verdict(context, VerdictLinks(None, review.verdict))).body)
+    return bytes(render(_with_review(context, VerdictLinks(None, review.verdict))).body)
 
 
 def _boards(review: Review) -> list[Sheet]:

@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse
 from toship.charts.segments import slice_deltas
 from toship.charts.style import Figure
 from toship.errors import NotFound
+from toship.metrics.checks.broken_lines import describe_breakages
 from toship.results.rankings import MetricInfo
 from toship.results.reviews import CommentInfo
 from toship.results.segments import Segments
@@ -68,7 +69,9 @@ def _with_segments(context: SegmentsContext, page: Frame, segments: Segments) ->
 
     return replace(
         context,
-        headline=_headline(segments, metrics[0].label if metrics else None),
+        headline=_broken_headline(segments)
+        if query.broken
+        else _headline(segments, metrics[0].label if metrics else None),
         twin=page.twin(SEGMENTS, name, query=query),
         segments=segments,
         metrics=metrics,
@@ -79,6 +82,15 @@ def _with_segments(context: SegmentsContext, page: Frame, segments: Segments) ->
             for title, own in parts.items()
             if len(own) > 1
         },
+    )
+
+
+def _broken_headline(segments: Segments) -> Headline:
+    old, new = segments.broken.totals
+    kinds = {segments.candidate: segments.broken.candidate, segments.baseline: segments.broken.baseline}
+    return Headline(
+        f"{segments.candidate} has {counted(new, 'broken line')}, and {segments.baseline} has {old:,}.",
+        " ".join(f"{system}: {describe_breakages(own)}." for system, own in kinds.items() if own),
     )
 
 

@@ -1,6 +1,6 @@
 """From what difference on do humans confirm a metric?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from starlette.responses import HTMLResponse
@@ -8,11 +8,13 @@ from starlette.responses import HTMLResponse
 from toship.charts import numbers
 from toship.charts.style import Figure
 from toship.charts.thresholds import agreement_curve
+from toship.metrics.families import without_reference_suffix
 from toship.results.policies import Effects, PolicySignal
 from toship.results.thresholds import AgreementCurve, Thresholds
 from toship.services.analyses.meta.accuracy import plan_accuracy
 from toship.services.analyses.meta.queries import AccuracyQuery
 from toship.services.analyses.meta.thresholds import THRESHOLDS, plan_thresholds
+from toship.services.analyses.sources.metric_sources import PER_SYSTEM_SIGNATURE
 from toship.storage.policies import find_policy
 from toship.web.pages.contexts import Headline
 from toship.web.pages.frame import Frame
@@ -29,6 +31,7 @@ class ThresholdsContext(PoolContext):
     thresholds: Thresholds
     signals: Mapping[str, PolicySignal]  # of the policy, by metric
     adoptable: Mapping[str, Mapping[float, Effects]]  # by metric, then by level of agreement
+    by_system: Sequence[str]  # metrics that cannot be tested, and so would never count in a policy
     chart: Figure | None = None
 
 
@@ -37,7 +40,8 @@ async def show(page: Frame) -> HTMLResponse:
     thresholds, policy = await page.ask(
         lambda work: (plan_thresholds(work, query), find_policy(work.session, work.project))
     )
-    signals = {signal.metric: signal for signal in policy.signals}
+    signals = {without_reference_suffix(signal.metric): signal for signal in policy.signals}
+    signals |= {signal.metric: signal for signal in policy.signals}
     adoptable = {name: _adoptable(name, curve) for name, curve in thresholds.curves.items()}
     context = ThresholdsContext(
         twin=page.twin(THRESHOLDS, query=query),
@@ -45,6 +49,7 @@ async def show(page: Frame) -> HTMLResponse:
         thresholds=thresholds,
         signals=signals,
         adoptable=adoptable,
+        by_system=[each.name for each in thresholds.metrics if each.signatures == [PER_SYSTEM_SIGNATURE]],
     )
     # The policy's metrics lead, as theirs are the thresholds that decide anything.
     order = sorted(thresholds.curves, key=lambda name: (not adoptable[name], name not in signals))

@@ -2,13 +2,15 @@
 
 from toship.errors import NotFound
 from toship.exports.comparison import comparison_tables
-from toship.results.comparison import Comparison, Contrast
-from toship.results.human import HumanRanking
+from toship.results.comparison import Comparison, Contrast, HumanResult
 from toship.results.rankings import Ranking
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, rank_test_set
-from toship.services.analyses.sources.evidence import gather_one
+from toship.services.analyses.rankings.raters import RatedMatchup, raters_task
+from toship.services.analyses.sources.evidence import Evidence, gather_one
+from toship.services.analyses.sources.human_scores import human_scores_or_warning
 from toship.services.analyses.sources.matchup import Matchup, MatchupQuery
+from toship.services.analyses.sources.queries import HumanScale
 from toship.services.engine.work import Work
 from toship.warning_codes import WarningCode
 from toship.wording import listed, quoted
@@ -37,7 +39,6 @@ def plan_comparison(work: Work, test_set: str, query: ComparisonQuery) -> Compar
             reason = f"There is no {info.label} score of {' or '.join(name for name in pair if name not in scored)}."
             info = info.model_copy(update={"state": "unavailable", "reason": reason})
         states.append(info)
-    human = rankings.human
     return Comparison(
         test_set=test_set,
         baseline=pair.baseline,
@@ -45,13 +46,21 @@ def plan_comparison(work: Work, test_set: str, query: ComparisonQuery) -> Compar
         segments=rankings.segments,
         metrics=contrasts,
         states=states,
-        human=contrast_of(human, pair, human.label, True) if human else None,
+        human=_human_result(work, evidence, pair, query.domain),
         # Which of all systems humans put first says nothing about these two.
         warnings=[warning for warning in rankings.warnings if warning.code != WarningCode.BASES_DISAGREE],
     )
 
 
-def contrast_of(ranking: Ranking | HumanRanking, pair: Matchup, label: str, higher_is_better: bool) -> Contrast | None:
+def _human_result(work: Work, evidence: Evidence, pair: Matchup, domain: str | None) -> HumanResult | None:
+    scores, _ = human_scores_or_warning(evidence, HumanScale(), domain=domain)
+    if scores is None or not scores.rows.keys() >= set(pair):
+        return None
+    (outcome,) = work.fetch([raters_task(evidence.name, scores, pair, {})])
+    return RatedMatchup.model_validate_json(outcome.data).whole if outcome.ready_or_refuse() else None
+
+
+def contrast_of(ranking: Ranking, pair: Matchup, label: str, higher_is_better: bool) -> Contrast | None:
     """Takes the two systems' test out of a ranking, as the candidate minus the baseline. None if it lacks one."""
     duel = next((each for each in ranking.pairs if {each.better, each.worse} == set(pair)), None)
     if duel is None:

@@ -19,6 +19,7 @@ from toship.services.analyses.sources.checks import plan_checks
 from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.human_scores import human_scores_or_warning
 from toship.services.analyses.sources.line_ids import plan_line_ids
+from toship.services.analyses.sources.metric_checks import plan_metric_checks
 from toship.services.analyses.sources.metric_choice import chosen_metrics
 from toship.services.analyses.sources.metric_sources import find_source, warnings_of
 from toship.services.analyses.sources.queries import HumanScale, Names
@@ -34,7 +35,7 @@ class LeaderboardQuery(BaseModel):
     references: Names = []
     domain: str | None = None
     test: Test = "randomization"
-    unit: Unit | None = Field(default=None, description="By default documents, where there are at least 8")
+    unit: Unit | None = Field(default=None, description="By default documents, where there are at least 6")
     correction: Correction = "none"
 
 
@@ -61,6 +62,7 @@ def rank_test_set(
     ]
     ranked = fetch_rankings(work, [(evidence.name, source) for source in sources], procedure)
     faults = plan_checks(work, evidence, systems)
+    faults += plan_metric_checks(work, evidence, [source.info.name for source in sources])
     human, human_warnings = _rank_by_humans(work, evidence, query.domain)
     return TestSetRankings(
         metrics=[

@@ -44,13 +44,15 @@ class RankedSource:
     ranking: Ranking | None = None
 
 
+def ranking_task(test_set: str, source: MetricSource, procedure: Procedure) -> Task:
+    return Task(RankingSpec(scores=source.scores, procedure=procedure), f"Testing {source.info.label} on {test_set}")
+
+
 def fetch_rankings(work: Work, sources: Sequence[tuple[str, MetricSource]], procedure: Procedure) -> list[RankedSource]:
     """Ranks by each source, which comes with the name of its test set."""
     started = start(work, [source for _, source in sources])
     tasks = {
-        index: Task(
-            RankingSpec(scores=source.scores, procedure=procedure), f"Testing {source.info.label} on {test_set}"
-        )
+        index: ranking_task(test_set, source, procedure)
         for index, ((test_set, _), source) in enumerate(zip(sources, started, strict=True))
         if source.ready and source.scores.systems
     }

@@ -12,7 +12,7 @@ from toship.metrics import METRICS
 from toship.notices import Notice, notice
 from toship.results.verdict import TestSetInputs
 from toship.services.engine.offers import Offers
-from toship.services.engine.scoring import Scoring
+from toship.services.engine.scoring import Scoring, default_references
 from toship.services.engine.work import Work
 from toship.storage import catalogue
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, Submission, TestSet, TestSetVersion
@@ -85,12 +85,12 @@ class Evidence:
         )
 
     def references(self, asked: Collection[str] | None) -> list[str]:
-        """The names of the references asked for, or of all, in the test set's own order."""
+        """The names of the references asked for, or of the default ones, in the test set's own order."""
         known = self.version.references
         for name in asked or ():
             if name not in known:
                 raise InvalidInput(f"{quoted(self.name)} has no reference {quoted(name)}. It has: {listed(known)}.")
-        return [name for name in known if not asked or name in asked]
+        return [name for name in known if name in asked] if asked else default_references(self.version)
 
     def outdated(self, sets: Iterable[RowSet]) -> dict[str, str]:
         """The systems whose scores were given to an output that has since been replaced, with that output's hash."""

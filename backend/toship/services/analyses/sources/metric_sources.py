@@ -16,6 +16,8 @@ from toship.storage.tables import Output
 from toship.warning_codes import WarningCode
 from toship.wording import listed
 
+PER_SYSTEM_SIGNATURE = "imported|level:system"
+
 
 @dataclass(frozen=True)
 class MetricSource:
@@ -55,7 +57,7 @@ def find_source(
     chosen = evidence.references(references)
     if metric in evidence.scores:
         source = _imported(evidence, metric, segments, systems)
-        if len(chosen) < len(evidence.version.references):
+        if chosen != evidence.references(None):
             message = f"{metric} was computed elsewhere, so the choice of references does not apply to it."
             return source.warning_of(notice(WarningCode.REFERENCES_IGNORED, message))
         return source
@@ -126,7 +128,7 @@ def _imported(
     every = evidence.scores[metric]
     sets = [each for each in every if systems is None or each.system.name in systems]
     ids, better = every[0].segment_ids, every[0].higher_is_better
-    signature = f"imported|level:{'system' if ids == 'none' else 'segment'}"
+    signature = PER_SYSTEM_SIGNATURE if ids == "none" else "imported|level:segment"
     source = MetricSource(
         MetricInfo(name=metric, label=metric, signature=signature, higher_is_better=better, state="ready"),
         MetricScores(

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from toship.errors import NotFound
 from toship.results.reviews import Frozen
 from toship.services.analyses.sources.evidence import Evidence, ReviewedMetric
-from toship.services.engine.scoring import Scoring, setup_of
+from toship.services.engine.scoring import Scoring, default_references, setup_of
 from toship.storage.catalogue import Upload
 from toship.storage.reviews import find_review
 from toship.storage.tables import JudgementSet, Output, Project, ScoreSet, SuiteVersion, TestSet, TestSetVersion
@@ -71,7 +71,9 @@ class Reviewed:
             if signal.test_set != version.name or signal.metric in imported:
                 continue
             if signal.signature and signal.delta is not None:
-                references = [] if signal.signature.startswith("nrefs:0|") else list(version.references)
+                # In format 1, every reference was a default one.
+                usual = list(version.references) if self._frozen.format == 1 else default_references(version)
+                references = [] if signal.signature.startswith("nrefs:0|") else usual
                 setup, hashes = setup_of(version, signal.metric, references)
                 metric_version = self._frozen.metric_versions.get(signal.metric, _FIRST_RELEASE)
                 scoring = Scoring(signal.metric, signal.signature, setup, hashes, metric_version)

@@ -4,25 +4,34 @@ from collections.abc import Iterator, Sequence
 
 from toship.results.policies import Policy
 from toship.results.verdict import Check, PairVerdict, Signal, Verdict
-from toship.services.analyses.verdict import sentences
+from toship.services.analyses.verdict import headline, reasons
 from toship.services.analyses.verdict.findings import Findings, PairFindings
-from toship.stats.significance import holm
-from toship.stats.verdict import Decision, decide_overall, decide_pair, with_blocking_suites
+from toship.services.analyses.verdict.weighing import OtherTests, Weighed, voting_p_value, weigh
+from toship.stats.verdict import Decision, decide_overall, passes, with_blocking_suites
 
 
 def decide(findings: Findings) -> Verdict:
-    policy, suites = findings.policy, findings.suites
-    pairs = [_decide_pair(pair, _p_values_beside(pair, findings), policy) for pair in findings.language_pairs]
-    decision = by_metrics = decide_overall([pair.decision for pair in pairs])
+    policy, suites, broken = findings.policy, findings.suites, findings.broken_lines
+    pairs = [_decide_pair(pair, _tests_beside(pair, findings), policy) for pair in findings.language_pairs]
+    decision = by_pairs = decide_overall([pair.decision for pair in pairs])
     if policy.block_on_regressions:
         regressed, untested = any(each.regressions for each in suites), any(each.missing for each in suites)
-        decision = with_blocking_suites(by_metrics, regressed=regressed, untested=untested)
-    summary = sentences.summary(by_metrics, pairs, findings.baseline, findings.candidate)
+        decision = with_blocking_suites(by_pairs, regressed=regressed, untested=untested)
+    if passes(decision) and policy.stop_on_broken_lines and broken and broken.are_more(policy.alpha):
+        decision = "ambiguous"
+    answer = headline.answer(findings, pairs, by_pairs, decision)
+    highlights = headline.highlights(findings, pairs, by_pairs, decision)
     return Verdict(
         baseline=findings.baseline,
         candidate=findings.candidate,
         decision=decision,
-        summary=sentences.with_suites(summary, by_metrics, decision, suites),
+        summary=" ".join([answer, *highlights]),
+        answer=answer,
+        highlights=highlights,
+        caveat=headline.caveat(pairs, findings.record),
+        left_out=findings.left_out,
+        warnings=findings.policy_warnings,
+        broken_lines=broken,
         suites=suites,
         language_pairs=pairs,
         unavailable=_unavailable(policy, [signal for pair in pairs for signal in pair.signals]),
@@ -33,62 +42,63 @@ def decide(findings: Findings) -> Verdict:
     )
 
 
-def _p_values_beside(pair: PairFindings, findings: Findings) -> list[float]:
-    """The p-values of the other language pairs, with which this one's are corrected."""
-    others = (signal for other in findings.language_pairs if other is not pair for signal in other.signals)
-    return [signal.p_value for signal in others if signal.p_value is not None]
+def _tests_beside(pair: PairFindings, findings: Findings) -> OtherTests:
+    others = [other for other in findings.language_pairs if other is not pair]
+    signals = [signal.p_value for other in others for signal in other.signals]
+    humans = [voting_p_value(result, findings.policy) for other in others for result in other.humans]
+    return OtherTests([p for p in signals if p is not None], [p for p in humans if p is not None])
 
 
-def _decide_pair(pair: PairFindings, other_p_values: Sequence[float], policy: Policy) -> PairVerdict:
-    signals = _judge_together(pair.signals, other_p_values, policy)
-    gaps = list(dict.fromkeys([*pair.gaps, *_unmet_requirements(signals, policy)]))
-    decision = _decision_on(signals, gaps, policy)
-
-    checks = []
-    for part in pair.parts:
-        on_part = _decision_on(_judge_together(part.signals, other_p_values, policy), gaps, policy)
-        checks.append(Check(kind=part.kind, name=part.name, decision=on_part, holds=on_part == decision))
+def _decide_pair(pair: PairFindings, others: OtherTests, policy: Policy) -> PairVerdict:
+    weighed = weigh(pair.signals, pair.humans, others, policy)
+    gaps = list(dict.fromkeys([*pair.gaps, *_unmet_requirements(weighed.signals, policy), *_slips(pair, weighed)]))
+    decision = weighed.decision(lacks_evidence=bool(gaps))
 
     remedies: list[str] = []
     segments_needed = None
     if decision == "inconclusive":
-        tests = len(other_p_values) + sum(signal.p_value is not None for signal in signals)
+        tests = len(others.signals) + sum(signal.p_value is not None for signal in weighed.signals)
         alpha = policy.alpha / max(1, tests) if policy.correction == "holm" else policy.alpha
-        remedies, segments_needed = sentences.remedies(signals, gaps, pair.segments, alpha)
+        remedies, segments_needed = reasons.remedies(weighed.standing, gaps, pair.segments, alpha)
 
     return PairVerdict(
         language_pair=pair.language_pair,
         decision=decision,
-        reason=sentences.pair_reason(decision, signals, bool(gaps)),
+        reason=reasons.pair_reason(decision, weighed.signals, weighed.humans, weighed.doubts, has_gaps=bool(gaps)),
         remedies=remedies,
         segments_needed=segments_needed,
-        signals=signals,
+        signals=weighed.signals,
         authentic_share=pair.authentic_share,
-        human=pair.humans,
-        checks=checks,
-        warnings=[*pair.warnings, *sentences.unconfirmed_losses(decision, signals)],
+        human=weighed.humans,
+        # With evidence missing, every part would be inconclusive too, and the decision would seem robust.
+        checks=[] if gaps else list(_checks(pair, weighed, decision, others)),
+        warnings=[*pair.warnings, *reasons.unconfirmed_losses(decision, weighed.standing)],
+        test_sets=list(pair.segments),
+        broken=pair.broken,
     )
 
 
-def _judge_together(signals: Sequence[Signal], other_p_values: Sequence[float], policy: Policy) -> list[Signal]:
-    """Corrects the signals' p-values together with the others, and says of each signal whether it counts."""
-    p_values = [*(signal.p_value for signal in signals if signal.p_value is not None), *other_p_values]
-    adjusted = iter(holm(p_values) if policy.correction == "holm" else p_values)
-    return [_judged(signal, None if signal.p_value is None else next(adjusted), policy.alpha) for signal in signals]
+def _checks(pair: PairFindings, whole: Weighed, decision: Decision, others: OtherTests) -> Iterator[Check]:
+    """Decides again on each part, where the part has the kind of evidence that the decision rests on."""
+    rests_on_raters = bool(whole.doubts or whole.cleared) or any(each.counted for each in whole.humans)
+    for part in pair.parts:
+        weighed = weigh(part.signals, part.humans, others, whole.policy)
+        if rests_on_raters:
+            is_testable = part.kind != "reference" and any(each.p_adjusted is not None for each in weighed.humans)
+        else:
+            is_testable = any(signal.measurement.can_count for signal in weighed.signals)
+        if is_testable:
+            on_part = weighed.decision(lacks_evidence=False)
+            yield Check(kind=part.kind, name=part.name, decision=on_part, holds=on_part == decision)
 
 
-def _judged(signal: Signal, p_adjusted: float | None, alpha: float) -> Signal:
-    if signal.delta is None:
-        return signal
-    corrected = signal.model_copy(update={"p_adjusted": p_adjusted})
-    measurement = corrected.measurement
-    return corrected.model_copy(
-        update={
-            "size": measurement.size,
-            "counted": measurement.counts(alpha),
-            "reason": sentences.signal_reason(corrected, alpha),
-        }
-    )
+def _slips(pair: PairFindings, weighed: Weighed) -> Iterator[str]:
+    """A significant loss must not pass only because its threshold was meant for another scale."""
+    for signal in weighed.standing:
+        is_significant = signal.p_adjusted is not None and signal.p_adjusted < weighed.policy.alpha
+        remedy = pair.scale_remedies.get((signal.test_set, signal.metric))
+        if remedy and is_significant and signal.gain < 0 and not signal.counted:
+            yield remedy
 
 
 def _unmet_requirements(signals: Sequence[Signal], policy: Policy) -> Iterator[str]:
@@ -100,17 +110,12 @@ def _unmet_requirements(signals: Sequence[Signal], policy: Policy) -> Iterator[s
             yield f"Provide {rule.metric}, which the policy requires. {why}"
 
 
-def _decision_on(signals: Sequence[Signal], gaps: Sequence[str], policy: Policy) -> Decision:
-    measurements = [signal.measurement for signal in signals if signal.delta is not None]
-    return decide_pair(measurements, policy.alpha, lacks_evidence=bool(gaps))
-
-
 def _unavailable(policy: Policy, signals: Sequence[Signal]) -> dict[str, str]:
     """The policy's metrics that gave no signal at all, with the reason."""
-    reasons = {}
+    why_not = {}
     for rule in policy.signals:
         own = [signal for signal in signals if signal.metric == rule.metric]
         if not any(signal.delta is not None for signal in own):
             kind = "" if rule.applies_to == "all" else f" {rule.applies_to.replace('-', ' ')}"
-            reasons[rule.metric] = own[0].reason if own else f"No test set{kind} gives the baseline a score of it."
-    return reasons
+            why_not[rule.metric] = own[0].reason if own else f"No test set{kind} gives the baseline a score of it."
+    return why_not

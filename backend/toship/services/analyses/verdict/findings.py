@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from toship.notices import Notice
+from toship.results.backtest import Record
+from toship.results.comparison import HumanResult
 from toship.results.policies import Policy
 from toship.results.suites import SuiteComparison
-from toship.results.verdict import HumanResult, Signal, TestSetInputs
+from toship.results.verdict import BrokenCounts, BrokenLines, Signal, TestSetInputs
 
 
 @dataclass(frozen=True)
@@ -15,11 +17,12 @@ class PartFindings:
     kind: Literal["reference", "domain", "authentic"]
     name: str
     signals: tuple[Signal, ...]
+    humans: tuple[HumanResult, ...] = ()
 
 
 @dataclass(frozen=True)
 class PairFindings:
-    """One language pair's measurements. Its signals are not yet corrected or judged."""
+    """One language pair's measurements. Its signals and human results are not yet corrected or judged."""
 
     language_pair: str
     signals: tuple[Signal, ...]
@@ -29,6 +32,9 @@ class PairFindings:
     segments: Mapping[str, int] = field(default_factory=dict)  # by test set
     authentic_share: float | None = None
     warnings: tuple[Notice, ...] = ()
+    broken: BrokenCounts | None = None
+    # By test set and metric, what to do where a threshold seems meant for another scale.
+    scale_remedies: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -41,3 +47,7 @@ class Findings:
     inputs: tuple[TestSetInputs, ...]
     seed: int
     resamples: int
+    left_out: tuple[str, ...] = ()
+    broken_lines: BrokenLines | None = None
+    policy_warnings: tuple[Notice, ...] = ()
+    record: Record | None = None  # of the policy's string metrics against this project's raters

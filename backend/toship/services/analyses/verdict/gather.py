@@ -8,22 +8,27 @@ from typing import Literal
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from toship.errors import NotFound
+from toship.errors import InvalidInput, NotFound
 from toship.languages import pair_name, pairs_match
 from toship.metrics import METRICS
 from toship.results.policies import Policy, PolicySignal
+from toship.services.analyses.rankings.raters import Panel, find_panels, protocols_of_both
 from toship.services.analyses.sources.evidence import Evidence, gather
 from toship.services.analyses.sources.matchup import Matchup, MatchupQuery
 from toship.services.analyses.sources.metric_sources import MetricSource, find_source
 from toship.services.analyses.sources.queries import Names
+from toship.services.analyses.sources.selection import LineSelection
+from toship.services.analyses.verdict.policy_checks import is_slip_of_scale, scale_remedy, suits
 from toship.storage import catalogue
 from toship.storage.blobs import Blobs
 from toship.storage.policies import find_policy
+from toship.storage.reviews import current_baseline
 from toship.storage.tables import Project, SuiteVersion
 from toship.wording import quoted
 
 
 class VerdictQuery(MatchupQuery):
+    baseline: str = Field(default="", description="By default the project's, which an approved review sets")
     test_sets: Names = Field(default=[])
 
 
@@ -39,6 +44,14 @@ class Part:
             return self.name in evidence.version.domains
         return self.kind == "reference" or evidence.version.authentic is not None
 
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.name}"
+
+    def lines_in(self, evidence: Evidence) -> LineSelection:
+        domain = self.name if self.kind == "domain" else None
+        return LineSelection.of(evidence.version, domain, authentic=self.kind == "authentic")
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -49,6 +62,7 @@ class Probe:
     part: Part | None  # None: the whole test set
     source: MetricSource
     lacking: tuple[str, ...]  # the systems that have no output or scores for it
+    scale_remedy: str | None  # set where the policy's threshold seems meant for another scale
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,7 @@ class PairEvidence:
     test_sets: tuple[Evidence, ...]
     parts: tuple[Part, ...]
     probes: tuple[Probe, ...]
+    panels: tuple[Panel, ...]
     missing_uploads: tuple[str, ...]  # each says what to upload
 
 
@@ -71,23 +86,31 @@ class Case:
     language_pairs: tuple[PairEvidence, ...]
     suites: tuple[tuple[SuiteVersion, Evidence], ...]
     whole_project: tuple[Evidence, ...]  # its ratings tell how often humans confirm a difference
+    left_out: tuple[str, ...]  # gate test sets
+
+    @property
+    def test_sets(self) -> list[Evidence]:
+        return [each for pair in self.language_pairs for each in pair.test_sets]
 
 
 def gather_case(session: Session, project: Project, query: VerdictQuery) -> Case:
-    for name in (query.baseline, query.candidate):
+    baseline = query.baseline or _baseline_of(session, project)
+    for name in (baseline, query.candidate):
         catalogue.system(session, project, name)  # refuses an unknown one
-    systems, policy = query.matchup(), find_policy(session, project)
+    systems, policy = Matchup.of(baseline, query.candidate), find_policy(session, project)
 
     gates = defaultdict(list)
     for evidence in gather(session, project, query.test_sets):
-        if evidence.version.role == "gate" and systems.baseline in evidence.scored:
+        has_voting_raters = policy.humans == "vote" and protocols_of_both(evidence, systems)
+        if evidence.version.role == "gate" and (baseline in evidence.scored or has_voting_raters):
             gates[pair_name(*evidence.languages)].append(evidence)
     if not gates:
-        raise NotFound(f"{quoted(query.baseline)} has no output or scores on any chosen test set whose role is `gate`.")
+        raise NotFound(f"{quoted(baseline)} has no output or scores on any chosen test set whose role is `gate`.")
 
     whole_project, blobs = gather(session, project), Blobs(session, project.id)
     suites = catalogue.suites(session, project)
     languages = [test_sets[0].languages for test_sets in gates.values()]
+    voting = {each.name for test_sets in gates.values() for each in test_sets}
 
     def is_chosen(suite: Evidence) -> bool:
         """Narrowing the test sets must not drop the suites of their language pairs."""
@@ -105,7 +128,14 @@ def gather_case(session: Session, project: Project, query: VerdictQuery) -> Case
             if each.name in suites and systems.baseline in each.scored and is_chosen(each)
         ),
         whole_project=tuple(whole_project),
+        left_out=tuple(each.name for each in whole_project if each.version.role == "gate" and each.name not in voting),
     )
+
+
+def _baseline_of(session: Session, project: Project) -> str:
+    if (current := current_baseline(session, project)) is None:
+        raise InvalidInput("Name a `baseline`: this project has none, until an approved review sets one.")
+    return current.system
 
 
 def _pair_evidence(
@@ -130,12 +160,21 @@ def _pair_evidence(
         for evidence, rule in rules
         if _candidate_lacks_scores(blobs, evidence, rule.metric, systems)
     ]
-    return PairEvidence(language_pair, tuple(test_sets), tuple(parts), tuple(probes), tuple(missing))
+    panels = [
+        panel
+        for each in test_sets
+        for panel in find_panels(
+            each,
+            systems,
+            {part.key: part.lines_in(each) for part in parts if part.kind != "reference" and part.is_in(each)},
+        )
+    ]
+    return PairEvidence(language_pair, tuple(test_sets), tuple(parts), tuple(probes), tuple(panels), tuple(missing))
 
 
 def _applies(rule: PolicySignal, evidence: Evidence, baseline: str) -> bool:
     has_references = bool(evidence.version.references)
-    if rule.applies_to != "all" and has_references != (rule.applies_to == "with-references"):
+    if not suits(rule, has_references):
         return False
     if rule.metric not in METRICS:
         return any(each.system.name == baseline for each in evidence.scores.get(rule.metric, ()))
@@ -148,7 +187,8 @@ def _has_output(evidence: Evidence, system: str) -> bool:
 
 def _parts(test_sets: Sequence[Evidence]) -> Iterator[Part]:
     versions = [each.version for each in test_sets]
-    for name in sorted({name for each in versions if len(each.references) > 1 for name in each.references}):
+    references = [each.references(None) for each in test_sets]
+    for name in sorted({name for own in references if len(own) > 1 for name in own}):
         yield Part("reference", name)
     if len(domains := sorted({domain for each in versions for domain in each.domains})) > 1:
         yield from (Part("domain", domain) for domain in domains)
@@ -168,7 +208,9 @@ def _probe(evidence: Evidence, rule: PolicySignal, part: Part | None, systems: M
     )
     uploads = evidence.outputs if rule.metric in METRICS else evidence.scores[rule.metric]
     present = {upload.system.name for upload in uploads}
-    return Probe(evidence.name, rule, part, source, tuple(system for system in systems if system not in present))
+    lacking = tuple(system for system in systems if system not in present)
+    is_slip = is_slip_of_scale(rule, evidence.scores.get(rule.metric, ()))
+    return Probe(evidence.name, rule, part, source, lacking, scale_remedy(rule) if is_slip else None)
 
 
 def _reads_references(probe: Probe) -> bool:

@@ -1,6 +1,7 @@
 """Where did it get worse? Two systems' segments side by side."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -11,9 +12,11 @@ from toship.errors import InvalidInput, NotFound
 from toship.exports.segments import segments_tables
 from toship.formats.records import Documents
 from toship.languages import is_unspaced
+from toship.metrics.checks.broken_lines import Breakage
 from toship.metrics.differences import differing_spans
 from toship.metrics.flags import Flag
 from toship.results.segments import Segment, Segments, Translation
+from toship.results.verdict import BrokenCounts
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.matchup import MatchupQuery
@@ -23,6 +26,7 @@ from toship.services.analyses.sources.queries import Names, ReviewId
 from toship.services.analyses.sources.ratings import ratings_of
 from toship.services.analyses.sources.reviewed import Reviewed
 from toship.services.analyses.sources.selection import LineSelection
+from toship.services.analyses.verdict.broken_lines import BrokenRows, broken_rows_task
 from toship.services.analyses.verdict.segment_table import SegmentTable, SegmentTableSpec
 from toship.services.engine.work import Task, Work
 from toship.services.paging import Paging
@@ -37,6 +41,9 @@ class SegmentsQuery(MatchupQuery, Paging):
     document: str | None = None
     text: str | None = Field(default=None, description="In the source, a reference or either output, in any case")
     flag: Flag | None = Field(default=None, description="Of the candidate's output")
+    broken: Literal["candidate", "baseline", "either"] | None = Field(
+        default=None, description="Only the lines that are broken in this output"
+    )
     min_length: int = Field(default=0, ge=0, description="Characters of the source")
     max_length: int | None = Field(default=None, ge=1)
     line: int | None = Field(default=None, ge=1)
@@ -72,11 +79,17 @@ def plan_segments(work: Work, test_set: str, query: SegmentsQuery) -> Segments |
         segments=LineSelection.of(version),
         metrics=[source.scores for source in usable],
     )
-    (outcome,) = work.fetch([Task(spec, f"Segments of {pair.candidate} against {pair.baseline} on {test_set}")])
-    if not outcome.ready_or_refuse():
+    task = Task(spec, f"Segments of {pair.candidate} against {pair.baseline} on {test_set}")
+    outcomes = work.fetch([task, *(broken_rows_task(evidence, system) for system in pair)])
+    ready = [outcome.ready_or_refuse() for outcome in outcomes]
+    if not all(ready):
         return None
-    table = SegmentTable.model_validate_json(outcome.data)
-    return _page(Blobs(work.session, work.project.id), evidence, spec, table, sources, query)
+    table = SegmentTable.model_validate_json(outcomes[0].data)
+    broken = {
+        system: BrokenRows.model_validate_json(outcome.data).kinds
+        for system, outcome in zip(pair, outcomes[1:], strict=True)
+    }
+    return _page(Blobs(work.session, work.project.id), evidence, spec, table, broken, sources, query)
 
 
 def _by_line(source: MetricSource) -> MetricSource:
@@ -104,6 +117,7 @@ def _page(
     evidence: Evidence,
     spec: SegmentTableSpec,
     table: SegmentTable,
+    broken: Mapping[str, Mapping[int, Breakage]],
     sources: Sequence[MetricSource],
     query: SegmentsQuery,
 ) -> Segments:
@@ -120,11 +134,13 @@ def _page(
     }
     gains = [each.sign * np.nan_to_num(deltas[each.metric]) for each in spec.metrics]
     sought, searched = (query.text or "").casefold(), [source, *outputs.values(), *references.values()]
+    whose = {"baseline": [pair.baseline], "candidate": [pair.candidate], "either": list(pair)}
 
     def is_kept(row: int) -> bool:
         return (
             query.line in (None, row + 1)
             and (query.flag is None or row in flagged[pair.candidate][query.flag])
+            and (query.broken is None or any(row in broken[system] for system in whose[query.broken]))
             and (query.domain is None or (known.domain or [])[row] == query.domain)
             and (query.document is None or known.document[row : row + 1] == [query.document])
             and query.min_length <= len(source[row]) <= (query.max_length or len(source[row]))
@@ -138,6 +154,7 @@ def _page(
         return Translation(
             spans=spans,
             flags=[flag for flag, own in flagged[system].items() if row in own],
+            broken=broken[system].get(row),
             scores={metric: scores[row] for metric, scores in computed[system].scores.items()},
             ratings=ratings[system].get(row, []),
         )
@@ -170,6 +187,9 @@ def _page(
         worse=np.count_nonzero(by_first_metric < 0),
         same=np.count_nonzero(by_first_metric == 0),
         flagged={flag: (len(table.baseline.flags[flag]), len(own)) for flag, own in table.candidate.flags.items()},
+        broken=BrokenCounts(
+            baseline=Counter(broken[pair.baseline].values()), candidate=Counter(broken[pair.candidate].values())
+        ),
         by_domain=table.by_domain,
         by_length=table.by_length,
         segments=[segment(row) for row in query.of(rows)],

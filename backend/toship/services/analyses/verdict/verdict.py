@@ -27,4 +27,5 @@ VERDICT = Analysis(
     result=Verdict,
     tables=verdict_tables,
     page=Place("/verdict", "Verdict"),
+    links_to_page=True,
 )

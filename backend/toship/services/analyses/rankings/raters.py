@@ -1,0 +1,112 @@
+"""What raters say of a baseline and a candidate: a result for each test set and protocol."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from toship.arrays import Progress
+from toship.notices import Notice
+from toship.results.comparison import HumanResult, RawPoints
+from toship.results.rankings import Basis
+from toship.services.analyses.sources.evidence import Evidence
+from toship.services.analyses.sources.human_scores import HumanScores, SegmentMeans, human_scores_or_warning
+from toship.services.analyses.sources.matchup import Matchup
+from toship.services.analyses.sources.queries import HumanScale
+from toship.services.analyses.sources.selection import LineSelection
+from toship.services.engine.inputs import Inputs
+from toship.services.engine.specs import AnalysisSpec
+from toship.services.engine.work import Task
+from toship.stats.human import FEWEST_SHARED
+from toship.stats.significance import Difference
+
+
+class RatedMatchup(BaseModel):
+    whole: HumanResult | None
+    parts: dict[str, HumanResult | None]  # None where a system has no rating in the part
+
+
+class RatersSpec(AnalysisSpec):
+    kind = "raters"
+
+    test_set: str
+    scores: HumanScores  # of all systems, since a rater is standardised over all that they rated
+    systems: Matchup
+    parts: dict[str, LineSelection]
+
+    def analyse(self, inputs: Inputs, progress: Progress) -> RatedMatchup:
+        parts = {
+            name: self._result(inputs, self.scores.model_copy(update={"segments": lines}))
+            for name, lines in self.parts.items()
+        }
+        return RatedMatchup(whole=self._result(inputs, self.scores), parts=parts)
+
+    def _result(self, inputs: Inputs, scores: HumanScores) -> HumanResult | None:
+        rated = scores.load(inputs)
+        if (tested := self._compare(scores, rated, scores.basis)) is None:
+            return None
+        basis, raw = scores.basis, tested if scores.basis == "raw" else self._compare(scores, rated, "raw")
+        if raw and not rated.confounded.isdisjoint(self.systems):
+            basis, tested = "raw", raw
+        baseline, candidate, difference = tested
+        segments = min(int((~np.isnan(rated.means[basis][system])).sum()) for system in self.systems)
+        too_few = f"It takes {FEWEST_SHARED} rated segments of each system." if segments < FEWEST_SHARED else None
+        return HumanResult(
+            **asdict(difference),
+            approximate=False,
+            label=f"Human {scores.protocol.upper()}" + (" (z)" if basis == "z" else ""),
+            higher_is_better=True,
+            baseline=baseline,
+            candidate=candidate,
+            test_set=self.test_set,
+            protocol=scores.protocol,
+            basis=basis,
+            raw=RawPoints(baseline=raw[0], candidate=raw[1], delta=raw[2].delta, ci=raw[2].ci) if raw else None,
+            segments=segments if scores.test else None,
+            raters=len({rater for system in self.systems for rater in rated.raters[system]}) or None,
+            no_vote=difference.reason or too_few,
+        )
+
+    def _compare(
+        self, scores: HumanScores, rated: SegmentMeans, basis: Basis
+    ) -> tuple[float, float, Difference] | None:
+        """The baseline's score, the candidate's, and the test of the second minus the first."""
+        baseline, candidate = self.systems
+        if not rated.means[basis].keys() >= {baseline, candidate}:
+            return None
+        compared = scores.model_copy(update={"basis": basis}).compare(rated, self.systems, intervals=True)
+        ((pair, difference),) = compared.differences.items()
+        oriented = difference if pair == (baseline, candidate) else difference.reversed()
+        return compared.estimates[baseline].value, compared.estimates[candidate].value, oriented
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The ratings of both systems on one test set under one protocol, before they are tested."""
+
+    test_set: str
+    task: Task
+    outdated: tuple[Notice, ...]  # where the rated text has been replaced since
+
+
+def raters_task(test_set: str, scores: HumanScores, systems: Matchup, parts: Mapping[str, LineSelection]) -> Task:
+    spec = RatersSpec(test_set=test_set, scores=scores, systems=systems, parts=dict(parts))
+    return Task(spec, f"Testing the {scores.protocol.upper()} scores of {' and '.join(systems)} on {test_set}")
+
+
+def protocols_of_both(evidence: Evidence, systems: Matchup) -> Sequence[str]:
+    baseline, candidate = (
+        {each.protocol for each in evidence.judgements if each.system.name == name} for name in systems
+    )
+    return sorted(baseline & candidate)
+
+
+def find_panels(evidence: Evidence, systems: Matchup, parts: Mapping[str, LineSelection]) -> Iterator[Panel]:
+    for protocol in protocols_of_both(evidence, systems):
+        scores, _ = human_scores_or_warning(evidence, HumanScale.model_validate({"protocol": protocol}))
+        if scores is None:
+            continue
+        own = [each for each in evidence.judgements if each.protocol == protocol and each.system.name in systems]
+        task = raters_task(evidence.name, scores, systems, parts if scores.segments.count else {})
+        yield Panel(evidence.name, task, tuple(evidence.predating_warnings(own, "human scores")))
