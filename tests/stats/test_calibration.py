@@ -9,6 +9,7 @@ from scipy import stats
 from toship.stats.accuracy import SystemPair, accuracy_table
 from toship.stats.agreement_curve import fit_curve
 from toship.stats.annotators import disagreeing
+from toship.stats.backtest import best_alternative
 from toship.stats.human import confounded_systems
 from toship.stats.verdict import segments_needed
 
@@ -80,3 +81,23 @@ def test_a_contrary_annotator_is_named_and_drags_nobody_along():
 )
 def test_raters_are_confounded_under_half_shared(judgements, confounded):
     assert confounded_systems(judgements) == confounded
+
+
+def is_suggested(generator, noise_of_others):
+    """Whether any of four metrics is suggested in place of one with a noise of 0.7, on one test set of 16 systems."""
+    human = generator.normal(size=16)
+    apart = [(a, b) for a, b in itertools.combinations(range(16), 2) if abs(human[a] - human[b]) > 0.3]
+    pairs = [SystemPair("t", f"s{a}", f"s{b}", human[b] - human[a], 0.01, {}) for a, b in apart]
+
+    def winners(noise):
+        metric = human + generator.normal(0, noise, 16)
+        gaps = np.array([metric[b] - metric[a] for a, b in apart])
+        return np.sign(gaps) * (abs(gaps) > 0.3)
+
+    return best_alternative(pairs, winners(0.7), {n: winners(noise_of_others) for n in range(4)}, 4) is not None
+
+
+def test_a_policy_is_suggested_only_where_the_data_can_tell():
+    generator = np.random.default_rng(4)
+    assert np.mean([is_suggested(generator, 0.7) for _ in range(300)]) < 0.1
+    assert np.mean([is_suggested(generator, 0.1) for _ in range(100)]) > 0.7

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from toship.notices import Notice
+from toship.results.pools import LeftOut
 from toship.results.rankings import Basis, MetricInfo
 from toship.stats.correlation import Williams
 
@@ -37,7 +38,7 @@ class Window(BaseModel):
 
 
 class MetricContest(BaseModel):
-    """Williams' test that the first metric's Pearson is the higher, on the systems that both cover."""
+    """Williams' test that the first metric's Pearson is the higher."""
 
     first: str
     second: str
@@ -75,6 +76,7 @@ class Correlations(CorrelationTable):
     basis: Basis | None
     cutoff: float
     states: list[MetricInfo]
+    left_out: list[LeftOut] = []
     warnings: list[Notice]
 
 

@@ -34,12 +34,23 @@ class CoveringMetric(MetricInfo):
     signatures: list[str] = Field(description="They can differ by test set")
 
 
+class LeftOut(BaseModel):
+    """A metric or a system that takes no part, so that all the others are judged on the same pairs."""
+
+    kind: Literal["metric", "system"]
+    name: str
+    test_set: str | None = None
+    reason: str
+    is_human_translation: bool = False
+
+
 class Pooled(BaseModel):
     """What an analysis over a project's system pairs rests on."""
 
     metrics: list[CoveringMetric]
     human_scales: list[str]
     pairs_left_out: int = Field(description="Pairs that only some of the chosen metrics cover")
+    left_out: list[LeftOut] = []
     warnings: list[Notice]
 
     @property

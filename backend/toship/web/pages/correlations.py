@@ -29,13 +29,14 @@ _MOST_CONTESTED = 9
 class CorrelationsContext(PageContext):
     template = "correlations.html"
 
-    correlations: Correlations | None = None  # of the chosen metric on the chosen test set
+    correlations: Correlations | None = None  # on the chosen test set
     every: ProjectCorrelations | None = None
     paging: Paging | None = None  # of `every`
     rated: Sequence[str] = ()  # the test sets that have human scores
     metric: str = ""
     label: str = ""
     by_correlation: Sequence[tuple[str, MetricCorrelation]] = ()  # every metric on the chosen test set
+    with_humans: bool = False  # whether human translations take part
     notable: float = _NOTABLE_CHANGE
     chart: Figure | None = None
     close: Figure | None = None
@@ -52,35 +53,37 @@ async def show(page: Frame) -> HTMLResponse:
     most_telling = max(every.test_sets, key=lambda each: _interest(each, metric), default=None)
     name = page.choice("test_set", rated, most_telling.test_set if most_telling else None)
 
-    own = page.contents.test_sets[name]
-    metrics = [each for each in dict.fromkeys([metric, *own.default_metrics]) if each in own.metrics]
-    query = page.query(CorrelationsQuery, metrics=[metric] if metric in own.metrics else metrics)
+    query = page.query(CorrelationsQuery, metrics=[])
     correlations = await page.ask(lambda work: plan_correlations(work, name, query))
-    of_all = await page.ask(lambda work: plan_correlations(work, name, page.query(CorrelationsQuery, metrics=metrics)))
+    judged = [each.name for each in correlations.states if each.state in ("ready", "pending")]
+    if metric not in judged and metric in page.contents.test_sets[name].metrics:
+        query = page.query(CorrelationsQuery, metrics=[metric, *judged])
+        correlations = await page.ask(lambda work: plan_correlations(work, name, query))
+    if metric in correlations.metrics:  # so that the test set's row agrees with the figures above it
+        every.test_sets = [correlations if each.test_set == name else each for each in every.test_sets]
     context = CorrelationsContext(
         twin=page.twin(CORRELATIONS, name, query=query),
         correlations=correlations,
         every=every,
         paging=across,
         rated=rated,
+        with_humans=query.human_translations,
         metric=metric,
         label=page.contents.metrics.get(metric, metric),
-        by_correlation=sorted(of_all.metrics.items(), key=lambda item: -(item[1].pearson_without_outliers or -2)),
+        by_correlation=sorted(correlations.metrics.items(), key=lambda item: -(item[1].pearson_without_outliers or -2)),
     )
-    return await page.show(lambda: _with_figures(context, page, correlations, of_all))
+    return await page.show(lambda: _with_figures(context, page, correlations))
 
 
-def _with_figures(
-    context: CorrelationsContext, page: Frame, correlations: Correlations, of_all: Correlations
-) -> CorrelationsContext:
+def _with_figures(context: CorrelationsContext, page: Frame, correlations: Correlations) -> CorrelationsContext:
     metric, test_set = context.metric, correlations.test_set
     comparable = [name for name, own in context.by_correlation if own.pearson_without_outliers is not None]
     # A table of more would be unreadable. The route has every pair.
     contested = [name for name in comparable if name == metric or name in comparable[:_MOST_CONTESTED]]
-    if len(contested) > 1 and any(each.without_outliers.t is not None for each in of_all.williams):
+    if len(contested) > 1 and any(each.without_outliers.t is not None for each in correlations.williams):
         labels = {name: page.contents.metrics.get(name, name) for name in contested}
         links = [page.url("outliers", test_set=test_set, metric=name, cutoff=correlations.cutoff) for name in contested]
-        context = replace(context, williams=williams_table(of_all, labels, links))
+        context = replace(context, williams=williams_table(correlations, labels, links))
     if metric not in correlations.metrics:
         return context
 

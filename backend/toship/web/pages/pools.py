@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from toship.charts.pools import PairLink
 from toship.notices import Notice
-from toship.results.pools import CoveringMetric, Pooled
+from toship.results.pools import CoveringMetric, LeftOut, Pooled
 from toship.results.thresholds import Thresholds
 from toship.services.analyses.meta.pair_groups import SCENARIO_TITLES
 from toship.services.analyses.meta.queries import Scenario
@@ -24,6 +24,7 @@ class PoolChoices:
     scenarios: Mapping[Scenario, str]
     domains: Sequence[str]
     metrics: Sequence[CoveringMetric]
+    left_out: Sequence[LeftOut]
     warnings: Sequence[Notice]
 
 
@@ -42,6 +43,7 @@ def pool_choices(page: Frame, query: BaseModel, pooled: Pooled | Thresholds | No
         scenarios=SCENARIO_TITLES,
         domains=sorted({domain for each in rated for domain in each.info.domains}),
         metrics=pooled.metrics if pooled else (),
+        left_out=pooled.left_out if isinstance(pooled, Pooled) else (),
         warnings=pooled.warnings if pooled else (),
     )
 

@@ -2,25 +2,28 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
 
 from toship.errors import InvalidInput
 from toship.notices import Notice, distinct, notice
-from toship.results.pools import CoveringMetric
+from toship.results.pools import CoveringMetric, LeftOut
 from toship.results.rankings import MetricInfo
+from toship.services.analyses.meta.coverage import systems_left_out, widely_covering
 from toship.services.analyses.meta.pair_groups import direction_of, in_scenario, language_scenarios
 from toship.services.analyses.meta.pooled_test_set import PooledTestSet
 from toship.services.analyses.meta.queries import AccuracyQuery, Scenario
+from toship.services.analyses.meta.reference_variants import find_variants, with_pooled_variants
 from toship.services.analyses.sources.evidence import Evidence
 from toship.services.analyses.sources.human_scores import HumanScores, human_scores_or_warning
+from toship.services.analyses.sources.human_translations import human_translations
 from toship.services.analyses.sources.metric_choice import chosen_metrics, label_of, offered_metrics
 from toship.services.analyses.sources.metric_sources import MetricSource, find_source, start
 from toship.services.engine.work import Work
 from toship.warning_codes import WarningCode
-from toship.wording import listed, quoted
+from toship.wording import joined, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class RatedTestSet:
     sources: Mapping[str, MetricSource]
     families: dict[str, str]
     scenario: Scenario | None
+    human_translations: frozenset[str]  # rated ones that take no part
 
     def covered(self, metric: str) -> frozenset[str]:
         source = self.sources[metric]
@@ -55,6 +59,7 @@ class Candidates:
     asked: Sequence[str]
     labels: Mapping[str, str]  # of all the metrics that are offered
     warnings: Sequence[Notice]
+    unsliced: "Candidates | None" = None  # of the same request without its scenario and domain
 
     def started(self, work: Work, metrics: Sequence[str]) -> Self:
         """Asks for the statistics of these metrics, and gives the candidates back with the states of those."""
@@ -67,6 +72,19 @@ class Candidates:
 
     def coverage(self, metric: str) -> int:
         return sum(each.pairs(each.covered(metric)) for each in self.rated)
+
+    @property
+    def scored_pairs(self) -> int:
+        """The pairs of the systems that any of the metrics has scored."""
+        return sum(each.pairs(frozenset().union(*map(each.covered, self.asked))) for each in self.rated)
+
+    def default_metrics(self) -> list[str]:
+        """A slice keeps the metrics of the whole where it can, so that it agrees with the scenario table."""
+        if self.unsliced and self.pooled_test_sets(
+            usual := [m for m in self.unsliced.default_metrics() if m in self.asked]
+        ):
+            return usual
+        return widely_covering({metric: self.coverage(metric) for metric in self.asked}, self.scored_pairs)
 
     def info(self, metric: str, *, chosen: bool) -> CoveringMetric:
         sources, pairs = [each.sources[metric] for each in self.rated], self.coverage(metric)
@@ -92,13 +110,18 @@ class Candidates:
                 pooled.append(test_set)
         return pooled
 
-    def left_out(self, metrics: Sequence[str]) -> int:
+    def pairs_left_out(self, metrics: Sequence[str]) -> int:
         count = 0
         for each in self.rated if metrics else ():
             covered = set(map(each.covered, metrics))
             partly = {frozenset(pair) for names in covered for pair in combinations(names, 2)}
             count += sum(map(each.pairs, partly)) - each.pairs(frozenset.intersection(*covered))
         return count
+
+    def systems_left_out(self, metrics: Sequence[str]) -> Iterator[LeftOut]:
+        for each in self.rated if metrics else ():
+            scored = {self.labels[metric]: each.covered(metric) for metric in metrics}
+            yield from systems_left_out(each.evidence.name, each.human.rows, each.human_translations, scored)
 
     def warnings_on(self, metrics: Sequence[str]) -> list[Notice]:
         own = (warning for each in self.rated for metric in metrics for warning in each.sources[metric].warnings)
@@ -113,13 +136,21 @@ class Candidates:
         return distinct([*turned, *self.warnings, *own])
 
 
-def find_candidates(every: Sequence[Evidence], query: AccuracyQuery) -> Candidates:
-    asked = chosen_metrics(every, query.metrics)
+def find_candidates(test_sets: Sequence[Evidence], query: AccuracyQuery) -> Candidates:
+    variants = find_variants(test_sets)
+    every = [with_pooled_variants(evidence, variants) for evidence in test_sets]
+    pooled = set() if query.metrics else {name for names in variants.values() for name in names}
+    asked = [metric for metric in chosen_metrics(every, query.metrics) if metric not in pooled]
     labels = {metric: label_of(every, metric) for metric in (*asked, *offered_metrics(every))}
     domains = sorted({domain for evidence in every for domain in evidence.version.domains})
     if query.domain is not None and query.domain not in domains:
         raise InvalidInput(f"No test set has the domain {quoted(query.domain)}. Known here: {listed(domains)}.")
-    rated, warnings = [], []
+    rated = []
+    warnings = [
+        notice(WarningCode.POOLED_METRIC, f"{stem} stands for {joined(names)}, whichever a test set has.")
+        for stem, names in variants.items()
+        if stem in asked
+    ]
     for evidence in every:
         languages, own = language_scenarios(evidence.version), evidence.version.domains
         fits = any(in_scenario(query.scenario, languages, incremental) for incremental in (True, False))
@@ -130,10 +161,14 @@ def find_candidates(every: Sequence[Evidence], query: AccuracyQuery) -> Candidat
         human, own_warnings = human_scores_or_warning(evidence, query, test=query.test, domain=domain)
         warnings += own_warnings
         if human:
-            sources = {metric: find_source(evidence, metric, domain=domain, systems=human.rows) for metric in labels}
+            excluded = frozenset(() if query.human_translations else human_translations(evidence))
+            systems = human.rows.keys() - excluded
+            sources = {metric: find_source(evidence, metric, domain=domain, systems=systems) for metric in labels}
             families = {each.system.name: each.system.family for each in evidence.judgements if each.system.family}
-            rated.append(RatedTestSet(evidence, human, sources, families, query.scenario))
-    return Candidates(rated, asked, labels, warnings)
+            rated.append(RatedTestSet(evidence, human, sources, families, query.scenario, excluded))
+    whole = query.model_copy(update={"scenario": None, "domain": None})
+    unsliced = None if query.metrics or whole == query else find_candidates(test_sets, whole)
+    return Candidates(rated, asked, labels, warnings, unsliced)
 
 
 def _pooled_info(metric: str, label: str, sources: Sequence[MetricSource], pairs: int) -> MetricInfo:

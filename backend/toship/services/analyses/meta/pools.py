@@ -6,6 +6,7 @@ from itertools import combinations
 from toship.notices import notice
 from toship.results.pools import Pooled
 from toship.services.analyses.meta.candidates import Candidates
+from toship.services.analyses.meta.coverage import as_warnings, metric_left_out
 from toship.services.analyses.meta.pooled_test_set import PooledTestSet
 from toship.services.engine.work import Work
 from toship.warning_codes import WarningCode
@@ -33,22 +34,27 @@ class Pool:
 
 
 def plan_pool(work: Work, candidates: Candidates, *, named: bool) -> Pool | None:
-    """Pools the metrics that the request named, or else those that cover most pairs. None while all are pending."""
-    coverage = {metric: candidates.coverage(metric) for metric in candidates.asked}
-    chosen = [metric for metric, pairs in coverage.items() if named or pairs == max(coverage.values())]
+    """Pools the metrics that the request named, or else those that cover enough pairs. None while all are pending."""
+    chosen = list(candidates.asked) if named else candidates.default_metrics()
     candidates = candidates.started(work, chosen)
     infos = {metric: candidates.info(metric, chosen=metric in chosen) for metric in candidates.labels}
     # A metric that is slow, failed or unavailable holds the others up no more here than on a leaderboard.
     usable = [metric for metric in chosen if infos[metric].state == "ready"]
     if not usable and any(infos[metric].state == "pending" for metric in chosen):
         return None
-    test_sets, left_out = candidates.pooled_test_sets(usable), candidates.left_out(usable)
-    warnings = candidates.warnings_on(usable)
-    if left_out:
-        message = (
-            f"All metrics are judged on the same pairs, which leaves out {left_out:,} that only some of them cover."
-        )
+    test_sets, lost = candidates.pooled_test_sets(usable), candidates.pairs_left_out(usable)
+    left_out = [
+        metric_left_out(infos[metric].label, infos[metric].pairs, candidates.scored_pairs)
+        for metric in candidates.asked
+        if metric not in chosen and infos[metric].pairs
+    ]
+    left_out += candidates.systems_left_out(usable)
+    warnings = [*as_warnings(left_out), *candidates.warnings_on(usable)]
+    if lost:
+        message = f"All metrics are judged on the same pairs, which leaves out {lost:,} that only some of them cover."
         warnings.append(notice(WarningCode.PAIRS_LEFT_OUT, message))
     scales = sorted({pooled.human.label for pooled in test_sets})
-    described = Pooled(metrics=list(infos.values()), human_scales=scales, pairs_left_out=left_out, warnings=warnings)
+    described = Pooled(
+        metrics=list(infos.values()), human_scales=scales, pairs_left_out=lost, left_out=left_out, warnings=warnings
+    )
     return Pool(test_sets, usable, described)

@@ -13,10 +13,14 @@ Scenario = Literal[
 ]
 
 
-class PoolQuery(HumanScale):
+class JudgingQuery(HumanScale):
     """Which metrics are held against which human scores."""
 
     metrics: Names = Field(default=[])
+    human_translations: bool = Field(default=False, description="Whether rated references count as systems too")
+
+
+class PoolQuery(JudgingQuery):
     test_sets: Names = Field(default=[])
 
 
