@@ -83,7 +83,7 @@ def _notes(verdict: Verdict) -> Iterator[str]:
     if unavailable := unavailable_labels(verdict):
         yield f"Not available: {joined(unavailable, 12)}."
     for pair in verdict.language_pairs:
-        differing = [f"On {c.kind} {c.name}: {c.decision.replace('_', ' ')}." for c in pair.checks if not c.holds]
+        differing = [f"{c.part} only: {c.decision.replace('_', ' ')}." for c in pair.checks if not c.holds]
         if told := [*pair.remedies, *differing, *(warning.message for warning in pair.warnings)]:
             yield f"{pair.language_pair}: {' '.join(told)}"
     for suite in verdict.suites:

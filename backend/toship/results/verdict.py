@@ -69,6 +69,11 @@ class Check(Immutable):
     decision: Decision
     holds: bool
 
+    @property
+    def part(self) -> str:
+        """The part's name, to open a sentence with."""
+        return f"Reference {self.name}" if self.kind == "reference" else self.name[:1].upper() + self.name[1:]
+
 
 class BrokenCounts(Immutable):
     """Broken lines by kind."""

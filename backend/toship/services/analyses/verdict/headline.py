@@ -74,7 +74,8 @@ def highlights(findings: Findings, pairs: Sequence[PairVerdict], by_pairs: Decis
         old, new = broken.totals
         kinds = describe_breakages(broken.candidate)
         told.append(
-            f"{findings.candidate} has {counted(new, 'line')} that no user would accept, against {old:,}: {kinds}."
+            f"{findings.candidate} has {counted(new, 'line')} that no user would accept ({kinds}), "
+            f"and {findings.baseline} has {old:,}."
         )
     unconfirmed = [p.language_pair for p in pairs if any(w.code == WarningCode.UNCONFIRMED_LOSS for w in p.warnings)]
     if unconfirmed:

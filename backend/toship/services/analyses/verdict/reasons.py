@@ -41,7 +41,7 @@ def pair_reason(
     if decision == "no_difference" and any(signal.overruled for signal in signals):
         return "Raters rule out a loss that would matter."
     if decision == "no_difference":
-        return "No difference is both significant and large enough."
+        return "Any gap is too small or could be chance."
     if has_gaps:
         return "Evidence is missing."
     if any(signal.measurement.can_count for signal in signals):
