@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     prism_model: str = "facebook/m2m100_418M"
     encoder_model: str = "google-bert/bert-base-multilingual-cased"
     encoder_layer: int = Field(default=9, ge=1)
+    training_base: str | None = None  # None: the model of `comet`
     precision: Literal["fp32", "fp16", "bf16"] = "fp32"
     device: str | None = None
     batch_tokens: int | None = Field(default=None, ge=1)

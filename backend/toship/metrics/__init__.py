@@ -10,6 +10,7 @@ from toship.metrics.judge import JudgeMetric
 from toship.metrics.learned import LearnedMetric
 from toship.metrics.string_metric import StringMetric
 from toship.metrics.ter import Ter
+from toship.metrics.trained import TRAINED
 
 STRING_METRICS: dict[str, StringMetric] = {
     metric.name: metric for metric in (Chrf(), Bleu(), ChrfPlusPlus(), Ter(), CharacTer(), SpBleu())
@@ -43,6 +44,8 @@ LEARNED_METRICS: dict[str, LearnedMetric] = {
 }
 
 METRICS: dict[str, Metric] = {**STRING_METRICS, **LEARNED_METRICS}
+# What a job can name as its metric, when that has a model. No request can name `trained`.
+MODEL_METRICS: dict[str, LearnedMetric] = {**LEARNED_METRICS, TRAINED.name: TRAINED}
 
 
 # The first release let users import scores under any other name, so no name can be added here. In a project that

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -131,13 +132,8 @@ class LearnedMetric(Metric):
 
     def load_configured(self, settings: "Settings") -> LearnedScorer:
         choice = self.choice(settings)
-        try:
+        with loading(choice.model):
             return self.load(choice)
-        except Unavailable:
-            raise
-        except Exception as error:  # a damaged or foreign checkpoint can make the libraries raise anything
-            first_line = str(error).strip().partition("\n")[0][:300]
-            raise Unavailable(f"{choice.model} could not be loaded ({type(error).__name__}: {first_line}).") from error
 
     def load(self, choice: ModelChoice) -> LearnedScorer:
         scorer: LearnedScorer = import_module(f"toship.metrics.neural.{self.module}").load(self, choice)
@@ -164,6 +160,18 @@ class LearnedMetric(Metric):
                 Caution(WarningCode.CONSTANT_SCORES, "every segment has the same score, so the model may be broken")
             )
         return cautions
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    """Turns whatever goes wrong into a refusal that names the model."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Exception as error:  # a damaged or foreign checkpoint can make the libraries raise anything
+        first_line = str(error).strip().partition("\n")[0][:300]
+        raise Unavailable(f"{model} could not be loaded ({type(error).__name__}: {first_line}).") from error
 
 
 def has_neural_extra() -> bool:

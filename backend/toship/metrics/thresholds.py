@@ -3,8 +3,9 @@
 import re
 
 from toship.metrics.families import is_imported
+from toship.metrics.trained import is_trained
 
-# No thresholds are published for these, so they count from significance alone until a team has its own.
+# No thresholds are published for these or for a trained metric, so significance decides until a team has its own.
 BY_SIGNIFICANCE = ("metricx", "metricx-qe", "judge")
 # chrF and the 2020 models: Kocmi's talk. The 2022 models: equal estimated human agreement (Kocmi et al. 2024).
 _BY_MODEL = {
@@ -23,7 +24,7 @@ def _model(signature: str | None) -> str:
 
 
 def known_thresholds(metric: str, signature: str | None) -> tuple[float | None, float | None]:
-    if metric in BY_SIGNIFICANCE and not is_imported(signature):
+    if is_trained(signature) or (metric in BY_SIGNIFICANCE and not is_imported(signature)):
         return 0, None
     return (0.5, 1.0) if metric == "chrf" else _BY_MODEL.get(_model(signature), (None, None))
 

@@ -27,10 +27,14 @@ def find_comet(model: str) -> Checkpoint:
     return find_checkpoint(model, "hparams.yaml", _WEIGHTS, unhashed=_ENCODER)
 
 
+def read_hparams(folder: Path) -> Any:
+    return yaml.load((folder / "hparams.yaml").read_bytes(), yaml.FullLoader)
+
+
 def load_comet(checkpoint: Checkpoint) -> Any:
     """Does what the package's `load_from_checkpoint` does, which cannot be told where the encoder's files are."""
     logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
-    hparams = yaml.load((checkpoint.folder / "hparams.yaml").read_bytes(), yaml.FullLoader)
+    hparams = read_hparams(checkpoint.folder)
     path = checkpoint.folder / _WEIGHTS
     with torch.serialization.safe_globals(_HARMLESS), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the unused keys that every published checkpoint has
@@ -74,7 +78,7 @@ def complete_folder(model: str) -> Path | None:
     folder = Path(model).expanduser()
     if not (folder / "hparams.yaml").is_file():
         return None
-    name = yaml.load((folder / "hparams.yaml").read_bytes(), yaml.FullLoader)["pretrained_model"]
+    name = read_hparams(folder)["pretrained_model"]
     if _folder_with_encoder(folder, name):
         return None
     for part in [loader.from_pretrained(name) for loader in (AutoTokenizer, AutoConfig)]:

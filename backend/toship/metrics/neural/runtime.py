@@ -87,7 +87,7 @@ class Runtime:
             with self.inference():
                 return run(work)
         except (RuntimeError, MemoryError) as error:
-            if not _is_out_of_memory(error):
+            if not is_out_of_memory(error):
                 raise
             if batch_size == 1:
                 raise Unavailable(
@@ -95,15 +95,18 @@ class Runtime:
                     "Free some, or set TOSHIP_PRECISION=bf16."
                 ) from None
         # Only here, past the handler, has the traceback let go of the batch's tensors.
-        gc.collect()
-        if self.device.type in ("cuda", "mps"):
-            getattr(torch, self.device.type).empty_cache()
+        self.free_memory()
         self.batch_tokens = max(1, batch_size * longest // 2)
         log.warning("Out of memory on %s: going on with batches of %d tokens", self.device, self.batch_tokens)
         return None
 
+    def free_memory(self) -> None:
+        gc.collect()
+        if self.device.type in ("cuda", "mps"):
+            getattr(torch, self.device.type).empty_cache()
 
-def _is_out_of_memory(error: Exception) -> bool:
+
+def is_out_of_memory(error: Exception) -> bool:
     # Only CUDA's allocator has an exception of its own.
     signs = "out of memory", "can't allocate memory", "not enough memory", "alloc_failed"
     return isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in signs)
