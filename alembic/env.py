@@ -4,7 +4,7 @@ from alembic import context
 from sqlalchemy import Connection
 
 from toship.settings import Settings
-from toship.storage import study_tables  # noqa: F401 (importing adds its tables to the metadata)
+from toship.storage import study_tables, trained_metrics  # noqa: F401 (importing adds their tables to the metadata)
 from toship.storage.database import Database
 from toship.storage.tables import Base
 

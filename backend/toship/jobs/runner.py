@@ -6,16 +6,20 @@ import time
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from toship.arrays import Progress
 from toship.errors import Refusal
 from toship.services.analyses import registry  # noqa: F401 (importing an analysis makes its specs known)
 from toship.services.engine import execution
 from toship.services.engine.inputs import ResultGone
 from toship.services.engine.specs import Declined
 from toship.services.engine.worker import Worker
+from toship.services.team.trained_metrics import training  # noqa: F401 (likewise)
+from toship.storage import jobs
 
 log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 0.5
+_TURN_SECONDS = 1
 
 
 class _LeaseLost(Exception):
@@ -47,6 +51,25 @@ class _Heartbeat(threading.Thread):
                 log.warning("Job %d: no heartbeat, the database is not answering", self._held.job_id)
 
 
+class _Turns:
+    """Reports a long job's progress, and runs the jobs that have come in since. The long job's heartbeat goes on."""
+
+    def __init__(self, worker: Worker, kind: str, report: Progress) -> None:
+        self._worker, self._kind, self._report = worker, kind, report
+        self._looked_at = time.monotonic()
+
+    def report(self, share: float) -> None:
+        self._report(share)
+        if time.monotonic() - self._looked_at < _TURN_SECONDS:
+            return
+        with self._worker.database.read() as session:
+            waiting = jobs.queued_besides(session, self._worker.queues, self._kind)
+        for job_id in waiting:
+            run_job(self._worker, job_id)
+            self._report(share)
+        self._looked_at = time.monotonic()
+
+
 def run_job(worker: Worker, job_id: int) -> None:
     database = worker.database
     held = execution.claim(database, job_id, worker.name, worker.settings.lease_seconds)
@@ -56,7 +79,8 @@ def run_job(worker: Worker, job_id: int) -> None:
     heartbeat.start()
     facts, started = {"job": job_id, "kind": held.kind, "attempt": held.attempt}, time.monotonic()
     try:
-        execution.finish(database, held, execution.compute(worker, held, heartbeat.report))
+        report = _Turns(worker, held.kind, heartbeat.report).report if held.spec.gives_way else heartbeat.report
+        execution.finish(database, held, execution.compute(worker, held, report))
         log.info("Job %d is done", job_id, extra=facts | {"seconds": round(time.monotonic() - started, 3)})
     except _LeaseLost:
         log.info("Job %d was withdrawn", job_id, extra=facts)

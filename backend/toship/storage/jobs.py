@@ -70,6 +70,12 @@ def next_queued(session: Session, queues: Sequence[str]) -> int | None:
     return session.scalar(query.order_by(Job.urgent.desc(), Job.id).limit(1))
 
 
+def queued_besides(session: Session, queues: Sequence[str], kind: str) -> Sequence[int]:
+    """The waiting jobs of other kinds, whether or not a broker has them too."""
+    query = select(Job.id).where(Job.state == "queued", Job.queue.in_(queues), Job.kind != kind)
+    return session.scalars(query.order_by(Job.urgent.desc(), Job.id)).all()
+
+
 def claim(session: Session, job_id: int, worker: str, lease: float) -> bool:
     taken = {"state": "running", "attempt": Job.attempt + 1, "worker": worker, "lease_until": Clock() + lease}
     return bool(_update(session, Job.id == job_id, Job.state == "queued", **taken))

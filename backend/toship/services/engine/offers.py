@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.metrics import JUDGE, LEARNED_METRICS, METRICS
+from toship.metrics import JUDGE, LEARNED_METRICS, METRICS, MODEL_METRICS
 from toship.metrics.base import Setup
 from toship.metrics.judge import NOT_SET_UP
 from toship.metrics.learned import ModelCard
@@ -40,7 +40,7 @@ class Availability:
 
 class Offers:
     def __init__(self, session: Session) -> None:
-        self._live: dict[str, list[Offer]] = {name: [] for name in LEARNED_METRICS}
+        self._live: dict[str, list[Offer]] = {name: [] for name in MODEL_METRICS}
         for worker in jobs.live_workers(session):
             for name in worker.offers.keys() & self._live.keys():
                 self._live[name].append(Offer.model_validate(worker.offers[name]))

@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 
 from toship.arrays import Floats, Progress
 from toship.errors import Conflict
-from toship.metrics import JUDGE, LEARNED_METRICS, METRICS, STRING_METRICS, default_metrics
+from toship.metrics import JUDGE, LEARNED_METRICS, METRICS, MODEL_METRICS, STRING_METRICS, default_metrics
 from toship.metrics.base import Corpus, Setup
-from toship.metrics.learned import ModelCard
+from toship.metrics.learned import LearnedScorer, ModelCard
+from toship.metrics.trained import TRAINED
 from toship.services.engine.code import describe_difference
 from toship.services.engine.inputs import Inputs
 from toship.services.engine.offers import Offers
@@ -43,7 +44,7 @@ class StatisticsSpec(Spec):
     @classmethod
     def version_of(cls, metric: str) -> int | str:
         """A string metric is quick, so any change to its code computes it again. A learned one has a number."""
-        return LEARNED_METRICS[metric].version if metric in LEARNED_METRICS else cls.installed_code()
+        return MODEL_METRICS[metric].version if metric in MODEL_METRICS else cls.installed_code()
 
     @classmethod
     def is_outdated(cls, stored: Mapping[str, Any]) -> bool:
@@ -75,11 +76,16 @@ class StatisticsSpec(Spec):
             raise Conflict(
                 describe_difference(f"{self.metric} version {self.version}", f"{self.metric} version {own_version}")
             )
-        scorer = inputs.worker.scorer(self.metric)
+        scorer = self._scorer(inputs)
         if scorer is None or scorer.signature(self.setup) != self.signature:
             raise Declined
         memory: Any = (StoredLedger if self.metric == JUDGE.name else StoredScores)(inputs.database, inputs.project_id)
         return scorer.statistics(output, corpus, self.setup, progress, memory)
+
+    def _scorer(self, inputs: Inputs) -> LearnedScorer | None:
+        if self.metric != TRAINED.name:
+            return inputs.worker.scorer(self.metric)
+        return inputs.worker.trained_scorer(self.model_signature, inputs.trained_weights)
 
     def suits_a_worker(self, offers: Offers) -> bool:
         return offers.any_untried(self.metric) or offers.any_computes(self.metric, self.setup, self.signature)
@@ -134,25 +140,29 @@ def scoring_of(test_set: TestSetVersion, metric: str, card: ModelCard | None, re
 
 def setup_of(test_set: TestSetVersion, metric: str, references: Sequence[str]) -> tuple[Setup, tuple[str, ...]]:
     """A metric's setup on a test set, and the hashes of the named references."""
-    tokeniser = None if metric in LEARNED_METRICS else test_set.tokeniser
+    tokeniser = None if metric in MODEL_METRICS else test_set.tokeniser
     setup = Setup(test_set.source_lang, test_set.target_lang, len(references), tokeniser)
     return setup, tuple(test_set.references[name] for name in references)
 
 
-def statistics_tasks(test_set: TestSetVersion, scoring: Scoring, outputs: Sequence[Output]) -> dict[str, Task]:
-    """A task for each system's output."""
-    source = test_set.source_hash or ""
+def statistics_tasks(
+    test_set: TestSetVersion, scoring: Scoring, outputs: Sequence[Output], name: str
+) -> dict[str, Task]:
+    """A task for each system's output. `name` is the project's own for the metric."""
+    source, label = test_set.source_hash or "", name if scoring.metric == TRAINED.name else METRICS[name].label
     return {
-        output.system.name: _task(scoring, source, test_set.name, test_set.test_set_id, output.system.name, output.hash)
+        output.system.name: _task(
+            scoring, source, test_set.test_set_id, output.hash, f"{label} of {output.system.name} on {test_set.name}"
+        )
         for output in outputs
     }
 
 
 @lru_cache(maxsize=10_000)  # every page plans these for every system, and hashing them is most of that
-def _task(scoring: Scoring, source: str, test_set: str, test_set_id: int, system: str, output: str) -> Task:
+def _task(scoring: Scoring, source: str, test_set_id: int, output: str, label: str) -> Task:
     spec = StatisticsSpec(**vars(scoring), source=source, output=output)
-    queue = LEARNED_METRICS[scoring.metric].queue if scoring.metric in LEARNED_METRICS else "cpu"
-    return Task(spec, f"{METRICS[scoring.metric].label} of {system} on {test_set}", queue, test_set_id, output)
+    queue = MODEL_METRICS[scoring.metric].queue if scoring.metric in MODEL_METRICS else "cpu"
+    return Task(spec, label, queue, test_set_id, output)
 
 
 def start_scoring(
@@ -170,6 +180,6 @@ def start_scoring(
             work.require([loading_task(metric)])
         elif not (learned and learned.reason):
             card = learned.card if learned else None
-            tasks = statistics_tasks(version, scoring_of(version, metric, card, default_references(version)), outputs)
-            work.require(list(tasks.values()))
+            scoring = scoring_of(version, metric, card, default_references(version))
+            work.require(list(statistics_tasks(version, scoring, outputs, metric).values()))
     work.start(urgent=False)

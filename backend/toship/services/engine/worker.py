@@ -4,11 +4,14 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from cachetools import LRUCache
 
 from toship.errors import Unavailable
 from toship.metrics import JUDGE, LEARNED_METRICS
 from toship.metrics.learned import LearnedScorer, describe_device, has_neural_extra
+from toship.metrics.trained import TRAINED, can_train
 from toship.services.engine.offers import Offer
 from toship.settings import Settings
 from toship.storage import jobs
@@ -16,6 +19,8 @@ from toship.storage.database import Database
 from toship.storage.tables import LastModel
 
 log = logging.getLogger(__name__)
+
+_TRAINED_KEPT = 2  # each holds a whole copy of its base
 
 
 def worker_name(pid: int | None = None) -> str:
@@ -31,6 +36,9 @@ class Worker:
         self._scorers: dict[str, LearnedScorer] = {}
         if "gpu" in queues and has_neural_extra():
             self.offers |= {name: Offer() for name, metric in LEARNED_METRICS.items() if metric.queue == "gpu"}
+        if "gpu" in queues and can_train():  # it stays untried, as it stands for many models
+            self.offers[TRAINED.name] = Offer()
+        self._trained: LRUCache[str, LearnedScorer] = LRUCache(_TRAINED_KEPT)
         if JUDGE.queue in queues:  # it has no model to load, so its signature is known at once
             self._scorers[JUDGE.name] = judge = JUDGE.load_configured(settings)
             self.offers[JUDGE.name] = Offer(card=judge.card, daily_tokens=settings.judge_daily_tokens)
@@ -60,6 +68,13 @@ class Worker:
                 session.merge(LastModel(metric=metric, offer=self.offers[metric].model_dump(mode="json")))
             self._remembered.add(metric)
         return self._scorers.get(metric)
+
+    def trained_scorer(self, signature: str, read_weights: Callable[[str], bytes]) -> LearnedScorer | None:
+        """None if this worker lacks the libraries."""
+        if TRAINED.name in self.offers and signature not in self._trained:
+            self.find_device()
+            self._trained[signature] = TRAINED.load_weights(read_weights(signature), self.settings)
+        return self._trained.get(signature)
 
     def find_device(self) -> str:
         """This imports torch, so a local worker does it only when it is first needed."""
