@@ -9,7 +9,7 @@ from toship.wording import quoted
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A slash would end the name in a route, and a comma in a query's list.
-_FORBIDDEN = {"project": "/", "test set": "/,", "reference": "/,", "metric": ",", "user": "/"}
+_FORBIDDEN = {"project": "/", "test set": "/,", "reference": "/,", "metric": ",", "trained metric": "/,", "user": "/"}
 
 
 def check_name(kind: str, name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from toship.metrics import LEARNED_METRICS
+from toship.metrics import MODEL_METRICS
 from toship.results.catalogue import CampaignInfo, ProjectInfo, TestSetInfo
 from toship.services.analyses.sources.evidence import Evidence, gather, gather_one
 from toship.services.analyses.sources.metric_choice import default_metrics, label_of, offered_metrics
@@ -46,7 +46,7 @@ def project_state(database: Database, project: str) -> Hashable:
     """Stays equal until somebody writes to the project, or the models that the workers offer change."""
     with database.read() as session:
         owner, offers = catalogue.project(session, project), Offers(session)
-        return owner.id, owner.created_at, owner.revision, tuple(map(offers.of, LEARNED_METRICS))
+        return owner.id, owner.created_at, owner.revision, tuple(map(offers.of, MODEL_METRICS))
 
 
 def project_contents(database: Database, project: str) -> Contents:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from toship.errors import Conflict, Forbidden, InvalidInput, NotFound
 from toship.metrics.families import is_imported
+from toship.metrics.trained import TRAINED, is_trained
 from toship.results import reviews as shapes
 from toship.results.reviews import Frozen
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
@@ -46,12 +47,16 @@ def plan_review(work: Work, query: VerdictQuery) -> Frozen | None:
     if work.is_waiting:
         return None
     suites = catalogue.suites(work.session, work.project)
-    built_in = {each.metric for each in measured if not is_imported(each.signature)}
+    computed = {
+        each.metric: TRAINED.name if is_trained(each.signature) else each.metric
+        for each in measured
+        if not is_imported(each.signature)
+    }
     return Frozen(
         verdict=verdict,
         leaderboards=boards,
         toship_version=toship_version(),
-        metric_versions={metric: StatisticsSpec.version_of(metric) for metric in sorted(built_in)},
+        metric_versions={metric: StatisticsSpec.version_of(computed[metric]) for metric in sorted(computed)},
         suite_versions={each.suite: suites[each.suite].version for each in verdict.suites},
     )
 

@@ -24,9 +24,11 @@ def finish_deletion(
 def refuse_if_reviewed(session: Session, project: Project, test_set: str | None, system: str | None) -> None:
     for review in session.scalars(select(Review).filter_by(project_id=project.id).order_by(Review.id)):
         if test_set in (None, *review.test_sets) and system in (None, review.baseline, review.candidate):
-            raise Conflict(
-                f"Review {review.id}, {quoted(review.title)}, rests on this. An admin can delete that first."
-            )
+            raise rested_on(review)
+
+
+def rested_on(review: Review) -> Conflict:
+    return Conflict(f"Review {review.id}, {quoted(review.title)}, rests on this. An admin can delete that first.")
 
 
 def refuse_if_being_rated(session: Session, system: System, test_set_id: int | None = None) -> None:

@@ -23,6 +23,7 @@ from toship.storage import audit, catalogue
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Project, RowSet, ScoreSet, TestSet, TestSetVersion
+from toship.storage.trained_metrics import stored_metrics
 from toship.warning_codes import WarningCode
 from toship.wording import quoted
 
@@ -77,6 +78,8 @@ def store_scores(
             raise Conflict(f"{quoted(metric)} is stored as {better}-is-better. Set `replace=true` to turn it round.")
         merged.rows = {name: row_sets.load_rows(blobs, each) for name, each in stored.items()} | merged.rows
     elsewhere = _directions_elsewhere(session, owner, version, metric)
+    if any(each.name == metric for each in stored_metrics(session, owner.id)):
+        raise Conflict(f"{quoted(metric)} is the name of a trained metric. Choose another.")
     if metric in METRICS and not (stored or elsewhere):
         message = f"In this project, {metric} now means these scores, and no longer the built-in metric of that name."
         merged.table.warnings.append(notice(WarningCode.NAME_SHADOWS_METRIC, message))

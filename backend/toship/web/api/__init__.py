@@ -26,6 +26,7 @@ from toship.web.api import (
     systems,
     test_sets,
     traffic,
+    trained_metrics,
 )
 from toship.web.problems import MEDIA_TYPE, Problem
 
@@ -44,6 +45,7 @@ for module in (
     bundle,
     suites,
     traffic,
+    trained_metrics,
     policies,
     reviews,
     baselines,

@@ -100,6 +100,7 @@ class Candidates:
         for each in self.rated if metrics else ():
             systems = frozenset.intersection(*map(each.covered, metrics))
             if each.pairs(systems):
+                unseen = each.evidence.unseen_by(metrics, each.human)
                 test_set = PooledTestSet(
                     test_set=each.evidence.name,
                     direction=direction_of(each.evidence.version),
@@ -107,8 +108,8 @@ class Candidates:
                     systems=sorted(systems),
                     families=each.families,
                     scenario=each.scenario,
-                    human=each.human,
-                    metrics=[each.sources[metric].scores for metric in metrics],
+                    human=each.human.only(unseen),
+                    metrics=[each.sources[metric].scores.only(unseen) for metric in metrics],
                 )
                 pooled.append(test_set)
         return pooled
@@ -136,7 +137,8 @@ class Candidates:
             for metric in metrics
             if len({each.sources[metric].info.higher_is_better for each in self.rated if each.covered(metric)}) > 1
         ]
-        return distinct([*turned, *self.warnings, *own])
+        held_out = (warning for each in self.rated for warning in each.evidence.unseen_warnings(metrics))
+        return distinct([*turned, *held_out, *self.warnings, *own])
 
 
 def find_candidates(test_sets: Sequence[Evidence], query: AccuracyQuery) -> Candidates:

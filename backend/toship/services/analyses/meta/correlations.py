@@ -59,12 +59,16 @@ def plan_project_correlations(work: Work, query: ProjectCorrelationsQuery) -> Pr
 class _Planned:
     """One test set's human scores, and each metric's scores of the systems that take part."""
 
-    name: str
+    evidence: Evidence
     human: HumanScores | None
     excluded: set[str]  # human translations
     sources: Sequence[MetricSource]
     left_out: Sequence[LeftOut]  # metrics
     warnings: Sequence[Notice]
+
+    @property
+    def name(self) -> str:
+        return self.evidence.name
 
     @property
     def usable(self) -> list[MetricSource]:
@@ -90,7 +94,7 @@ def _plan_test_set(evidence: Evidence, metrics: Sequence[str], query: Correlatio
         source.unavailable(f"It is left out, as {own.reason}.") if (own := left_out.get(source.info.name)) else source
         for source in sources
     ]
-    return _Planned(evidence.name, human, excluded, sources, list(left_out.values()), warnings)
+    return _Planned(evidence, human, excluded, sources, list(left_out.values()), warnings)
 
 
 def _plan(
@@ -106,7 +110,10 @@ def _plan(
     tasks = {}
     for each in planned:
         if each.human and each.usable:
-            spec = CorrelationsSpec(human=each.human, metrics=[s.scores for s in each.usable], cutoff=query.cutoff)
+            names = [source.info.name for source in each.usable]
+            unseen = each.evidence.unseen_by(names, each.human, same_lines=True)
+            scores = [source.scores.only(unseen) for source in each.usable]
+            spec = CorrelationsSpec(human=each.human.only(unseen), metrics=scores, cutoff=query.cutoff)
             tasks[each.name] = Task(spec, f"Correlations on {each.name}")
     outcomes = dict(zip(tasks, work.fetch(list(tasks.values())), strict=True))
     return [_answer(each, outcomes.get(each.name), query.cutoff) for each in planned]
@@ -116,6 +123,7 @@ def _answer(planned: _Planned, outcome: Outcome | None, cutoff: float) -> Correl
     table = CorrelationTable.model_validate_json(outcome.data) if outcome and outcome.state == "ready" else _NOTHING
     human, scored = planned.human, {source.info.label: source.scores.systems for source in planned.usable}
     systems = list(systems_left_out(planned.name, human.rows, planned.excluded, scored)) if human and scored else []
+    held_out = planned.evidence.unseen_warnings(source.info.name for source in planned.usable)
     return Correlations(
         **dict(table),
         test_set=planned.name,
@@ -124,7 +132,7 @@ def _answer(planned: _Planned, outcome: Outcome | None, cutoff: float) -> Correl
         cutoff=cutoff,
         states=[_state_after(source, outcome) for source in planned.sources],
         left_out=[*planned.left_out, *systems],
-        warnings=distinct([*as_warnings(systems), *planned.warnings, *warnings_of(planned.sources)]),
+        warnings=distinct([*held_out, *as_warnings(systems), *planned.warnings, *warnings_of(planned.sources)]),
     )
 
 

@@ -26,7 +26,7 @@ class Pool:
         planned = sum(each.includes(*pair) for each in self.test_sets for pair in combinations(each.systems, 2))
         if not (lost := planned - judged_pairs):
             return self.described
-        message = f"Left out for lack of human scores, or of some metric's, in this domain: {counted(lost, 'pair')}."
+        message = f"Left out for lack of human scores, or of some metric's, on these segments: {counted(lost, 'pair')}."
         warnings = [*self.described.warnings, notice(WarningCode.PAIRS_LEFT_OUT, message)]
         return self.described.model_copy(
             update={"pairs_left_out": self.described.pairs_left_out + lost, "warnings": warnings}

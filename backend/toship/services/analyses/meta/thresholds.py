@@ -8,7 +8,6 @@ import numpy as np
 
 from toship.arrays import Progress
 from toship.exports.thresholds import thresholds_tables
-from toship.metrics import LEARNED_METRICS
 from toship.results.thresholds import AgreementCurve, AgreementCurves, Thresholds
 from toship.results.verdict import Agreement
 from toship.services.analyses.declaration import Analysis, Place
@@ -47,7 +46,9 @@ def _fetch_curves(
     alike = defaultdict(list)
     for metric in metrics:
         if candidates.info(metric, chosen=True).state == "ready":
-            alike[tuple(each.covered(metric) for each in candidates.rated)].append(metric)
+            # A trained metric would narrow the others to its held-out documents.
+            trained = metric if any(metric in each.evidence.trained for each in candidates.rated) else None
+            alike[trained, *(each.covered(metric) for each in candidates.rated)].append(metric)
     curves: dict[str, AgreementCurve] = {}
     outcomes: dict[str, Outcome] = {}
     for group in alike.values():
@@ -82,7 +83,7 @@ def curves_for_verdict(work: Work, every: Sequence[Evidence], metrics: Sequence[
 
     def is_at_hand(metric: str) -> bool:
         tasks = [task for each in candidates.rated for task in each.sources[metric].tasks]
-        return metric not in LEARNED_METRICS or work.has(tasks)
+        return not every[0].needs_model(metric) or work.has(tasks)
 
     enough = [metric for metric in metrics if candidates.coverage(metric) >= FEWEST_PAIRS and is_at_hand(metric)]
     curves, _ = _fetch_curves(work, candidates.started(work, enough), enough, None)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from toship.arrays import Progress
-from toship.metrics import METRICS
-from toship.metrics.base import Imported
 from toship.results.rankings import Ranking
 from toship.results.standings import describe, rank_systems, unscored_warnings
 from toship.services.analyses.sources.human_scores import PER_SYSTEM
@@ -32,7 +30,7 @@ class RankingSpec(AnalysisSpec):
             return describe(comparisons, scores.higher_is_better, replace(procedure, test=None), PER_SYSTEM)
         statistics, documents = scores.load_selected(inputs)
         lines = np.arange(1, scores.segments.count + 1)[scores.segments.select(inputs).rows]
-        metric = METRICS[scores.metric] if scores.statistics else Imported(scores.metric, scores.higher_is_better)
+        metric = scores.definition
         ranking = rank_systems(metric, statistics, documents, lines, procedure, progress)
         if len(lines):
             ranking.warnings += unscored_warnings(metric, scores.statistics.keys() - statistics.keys())

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlalchemy import select
@@ -11,17 +11,22 @@ from sqlalchemy.orm import Session
 from toship.errors import InvalidInput
 from toship.metrics import JUDGE, METRICS
 from toship.metrics.base import Metric
+from toship.metrics.learned import LearnedMetric, ModelCard
+from toship.metrics.trained import TRAINED
 from toship.notices import Notice, notice
 from toship.results.verdict import CampaignInputs, TestSetInputs
-from toship.services.engine.offers import Offers
+from toship.services.analyses.sources.human_scores import HumanScores
+from toship.services.analyses.sources.unseen import Unseen
+from toship.services.engine.offers import Offer, Offers
 from toship.services.engine.scoring import Scoring, default_references
 from toship.services.engine.work import Work
 from toship.services.uploads.campaigns import by_campaign
 from toship.storage import catalogue, results
 from toship.storage.blobs import digest
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, Submission, TestSet, TestSetVersion
+from toship.storage.trained_metrics import stored_metrics
 from toship.warning_codes import WarningCode
-from toship.wording import listed, quoted
+from toship.wording import joined, listed, quoted
 
 _MAY_PAY = "may pay"
 
@@ -32,6 +37,15 @@ class ReviewedMetric:
 
     label: str
     scoring: Scoring
+
+
+@dataclass(frozen=True)
+class OwnMetric:
+    """A metric that the project has trained."""
+
+    card: ModelCard
+    conclusion: str  # of its report
+    language_pairs: Sequence[str]  # that it was trained on
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,7 @@ class Evidence:
     imported_names: frozenset[str] = frozenset()  # on any test set of the project
     paid_results: frozenset[str] = frozenset()  # keys, among which are those of all statistics that cost money
     may_pay: bool = False  # whether the request may start such work
+    trained: Mapping[str, OwnMetric] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -57,15 +72,36 @@ class Evidence:
         return self.version.source_lang, self.version.target_lang
 
     def built_in(self, metric: str) -> Metric | None:
-        """The built-in metric that a name means. None if there is none, or the project has scores under that name."""
+        """The metric that toship computes under a name. None if there is none, or the name means imported scores."""
+        if metric in self.trained:
+            return TRAINED
         return None if metric in self.imported_names or metric in self.scores else METRICS.get(metric)
 
     def label(self, metric: str) -> str:
-        if (built_in := self.built_in(metric)) is None:
+        if (built_in := self.built_in(metric)) is None or metric in self.trained:
             return metric
         if self.reviewed is None:
             return self.offers.label(metric)
         return self.reviewed[metric].label if metric in self.reviewed else built_in.label
+
+    def needs_model(self, metric: str) -> bool:
+        return isinstance(self.built_in(metric), LearnedMetric)
+
+    def unseen_by(self, metrics: Iterable[str], human: HumanScores, *, same_lines: bool = False) -> Unseen | None:
+        """Which of the ratings these metrics may be judged on. None if on all: only those tied to lines are trained on."""
+        signatures = sorted({self.trained[metric].card.signature for metric in metrics if metric in self.trained})
+        if not (signatures and human.segments.count and self.version.source_hash):
+            return None
+        outputs = {each.system.name: each.hash for each in self.outputs if each.system.name in human.rows}
+        return Unseen(signatures=signatures, source=self.version.source_hash, outputs=outputs, same_lines=same_lines)
+
+    def unseen_warnings(self, metrics: Iterable[str]) -> list[Notice]:
+        names = [metric for metric in metrics if metric in self.trained]
+        message = (
+            f"Translations that {joined(names, last='or')} was trained or chosen on are left out, for every metric. "
+            "What remains are its held-out documents and later ratings."
+        )
+        return [notice(WarningCode.HELD_OUT_ONLY, message)] if names else []
 
     @property
     def scored(self) -> list[str]:
@@ -187,6 +223,7 @@ def _gather(session: Session, project: Project, names: Sequence[str] | None) -> 
         scores[scored.test_set_id].setdefault(scored.metric, []).append(scored)
     offers = Offers(session)
     imported = _imported_names(session, project)
+    trained = _own_metrics(session, project)
     paid = results.lasting_statistics(session, project.id) if offers.of(JUDGE.name).card else frozenset()
     return [
         Evidence(
@@ -198,9 +235,18 @@ def _gather(session: Session, project: Project, names: Sequence[str] | None) -> 
             imported_names=imported,
             paid_results=paid,
             may_pay=bool(session.info.get(_MAY_PAY)),
+            trained=trained,
         )
         for each in versions
     ]
+
+
+def _own_metrics(session: Session, project: Project) -> dict[str, OwnMetric]:
+    metrics = {}
+    for each in stored_metrics(session, project.id):
+        if card := Offer.model_validate({"card": each.card}).card:
+            metrics[each.name] = OwnMetric(card, str(each.conclusion), each.language_pairs)
+    return metrics
 
 
 def _imported_names(session: Session, project: Project) -> frozenset[str]:

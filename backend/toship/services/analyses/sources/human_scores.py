@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import compress, groupby
+from itertools import compress, groupby, repeat
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from toship.arrays import Floats, Ints, Progress, no_progress
 from toship.results.rankings import Basis
 from toship.services.analyses.sources.selection import LineSelection, SelectedLines
-from toship.services.engine.inputs import Inputs
+from toship.services.analyses.sources.unseen import Unseen
+from toship.services.engine.inputs import Uploads
 from toship.stats import human
 from toship.stats.campaign_levels import Levels, level_campaigns
 from toship.stats.human import HumanTest
@@ -106,6 +107,7 @@ class HumanScores(BaseModel):
     test: HumanTest | None  # None where scores are per system
     rows: dict[str, dict[str, str]]  # hashes, by system and campaign
     segments: LineSelection
+    unseen: Unseen | None = None  # if set, the other judgements are left out
 
     @property
     def label(self) -> str:
@@ -127,9 +129,14 @@ class HumanScores(BaseModel):
         is_named = judged.campaign_name in self.rows.get(judged.system.name, ())
         return is_named and judged.protocol == self.protocol
 
-    def load(self, inputs: Inputs) -> SegmentMeans:
+    def only(self, unseen: Unseen | None) -> "HumanScores":
+        return self.model_copy(update={"unseen": unseen})
+
+    def load(self, inputs: Uploads, lines: Collection[int] | None = None) -> SegmentMeans:
+        """With `lines`, it is as if no others had been rated."""
         owners = [(system, campaign) for system, own in self.rows.items() for campaign in own]
-        tables = [_counting(table) for table in inputs.columns(self.rows[system][name] for system, name in owners)]
+        stored = inputs.columns(self.rows[system][name] for system, name in owners)
+        tables = [_counting(table, lines) for table in stored]
         raw, z, counts = (
             np.array([value for table in tables for value in table[name]], dtype=np.float64)
             for name in ("score", "z", "judgements")
@@ -144,11 +151,14 @@ class HumanScores(BaseModel):
             z[known] = np.where(np.isnan(z[known]), standardised.z, z[known])
 
         positions, height = self.segments.positions(table["segment"] for table in tables)
+        masks = self.unseen.masks(inputs, self.rows) if self.unseen else None
         judged, start = [], 0
         for (system, campaign), table, rows in zip(owners, tables, positions, strict=True):
             own = slice(start, start := start + len(rows))
             raters = _judgements_by_rater(table) if self.test else Counter()
-            judged.append(_Judged(system, campaign, rows, {"raw": raw[own], "z": z[own]}, counts[own], raters))
+            kept = masks[system][rows] if masks else slice(None)
+            scores: dict[Basis, Floats] = {"raw": raw[own][kept], "z": z[own][kept]}
+            judged.append(_Judged(system, campaign, rows[kept], scores, counts[own][kept], raters))
         return SegmentMeans(judged, self.segments.select(inputs), height, flat)
 
     def compare(
@@ -197,10 +207,11 @@ def _judgements_by_rater(columns: dict[str, list[Any]]) -> Counter[str]:
     return counts
 
 
-def _counting(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    if "control" not in columns:
+def _counting(columns: dict[str, list[Any]], lines: Collection[int] | None) -> dict[str, list[Any]]:
+    if "control" not in columns and lines is None:
         return columns
-    kept = [not control for control in columns["control"]]
+    rows = zip(columns["segment"], columns.get("control", repeat(False)), strict=False)
+    kept = [not control and (lines is None or int(segment) in lines) for segment, control in rows]
     return {name: list(compress(values, kept)) for name, values in columns.items()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from toship import metrics
 from toship.errors import InvalidInput
-from toship.metrics import JUDGE, LEARNED_METRICS, METRICS
+from toship.metrics import JUDGE, METRICS
 from toship.services.analyses.sources.evidence import Evidence
 from toship.services.analyses.sources.metric_sources import find_source
 from toship.wording import listed, quoted
@@ -43,23 +43,25 @@ def offered_metrics(evidence: Sequence[Evidence]) -> list[str]:
     has_text = any(each.version.segments for each in evidence)
     has_references = any(each.version.references for each in evidence)
     extra = (name for name, metric in METRICS.items() if (has_references if metric.needs_reference else has_text))
+    # A trained metric is never a default one: beside it, all metrics are judged on its held-out documents alone.
+    names = [*(evidence[0].trained if has_references else ()), *extra]
     return list(
-        dict.fromkeys([*default_metrics(evidence), *(name for name in extra if _is_open_to(evidence[0], name))])
+        dict.fromkeys([*default_metrics(evidence), *(name for name in names if _is_open_to(evidence[0], name))])
     )
 
 
 def chosen_metrics(evidence: Sequence[Evidence], asked: Sequence[str]) -> list[str]:
-    imported = {metric for each in evidence for metric in each.scores}
+    own = {metric for each in evidence for metric in (*each.scores, *each.trained)}
     for name in asked:
-        if name not in imported and name not in METRICS:
-            known = listed([*METRICS, *sorted(imported)], 50)
+        if name not in own and name not in METRICS:
+            known = listed([*METRICS, *sorted(own)], 50)
             raise InvalidInput(f"There is no metric {quoted(name)}. Names are case-sensitive. Known here: {known}.")
     return list(asked) or default_metrics(evidence)
 
 
 def _is_open_to(evidence: Evidence, metric: str) -> bool:
     """A review's evidence has only those learned metrics that the review used, since today's model may be another."""
-    is_open = evidence.reviewed is None or metric in evidence.reviewed or metric not in LEARNED_METRICS
+    is_open = evidence.reviewed is None or metric in evidence.reviewed or not evidence.needs_model(metric)
     return is_open and evidence.built_in(metric) is not None
 
 

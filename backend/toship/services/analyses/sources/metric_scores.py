@@ -1,11 +1,16 @@
 """One metric's scores on a test set, as a spec names them and a worker loads them."""
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import BaseModel
 
-from toship.arrays import Floats, Ints, ScoreFunction, mean_score, mean_statistics
+from toship.arrays import Floats, Ints, ScoreFunction, mean_statistics
 from toship.metrics import METRICS
+from toship.metrics.base import Imported, Metric
+from toship.metrics.trained import TRAINED
 from toship.services.analyses.sources.selection import LineSelection
+from toship.services.analyses.sources.unseen import Unseen
 from toship.services.engine.inputs import Inputs
 from toship.stats.human import segment_means
 from toship.stats.significance import Comparisons, Procedure, compare_systems, compare_values
@@ -21,6 +26,14 @@ class MetricScores(BaseModel):
     rows: dict[str, str] = {}
     per_system: bool = False
     segments: LineSelection = LineSelection()
+    is_trained: bool = False
+    unseen: Unseen | None = None  # if set, the other scores are left out
+
+    @property
+    def definition(self) -> Metric:
+        if not self.statistics:
+            return Imported(self.metric, self.higher_is_better)
+        return replace(TRAINED, label=self.metric) if self.is_trained else METRICS[self.metric]
 
     @property
     def systems(self) -> list[str]:
@@ -36,14 +49,25 @@ class MetricScores(BaseModel):
 
     @property
     def score(self) -> ScoreFunction:
-        return METRICS[self.metric].score if self.statistics else mean_score
+        return self.definition.score
 
     @property
     def segment_score(self) -> ScoreFunction:
-        return METRICS[self.metric].segment_score if self.statistics else mean_score
+        return self.definition.segment_score
+
+    def only(self, unseen: Unseen | None) -> "MetricScores":
+        """Scores that are not tied to lines cannot be narrowed, and stay whole."""
+        return self.model_copy(update={"unseen": unseen}) if unseen and self.segments.count else self
 
     def load(self, inputs: Inputs) -> dict[str, Floats]:
         """Statistics for all segments, NaN where a system has no score."""
+        loaded = self._load_whole(inputs)
+        if self.unseen is None:
+            return loaded
+        masks = self.unseen.masks(inputs, loaded)
+        return {system: np.where(masks[system][:, None], rows, np.nan) for system, rows in loaded.items()}
+
+    def _load_whole(self, inputs: Inputs) -> dict[str, Floats]:
         if self.statistics:
             return dict(zip(self.statistics, inputs.statistics(self.statistics.values()), strict=True))
         tables = inputs.columns(self.rows.values())
@@ -65,7 +89,7 @@ class MetricScores(BaseModel):
 
     def totals(self, inputs: Inputs) -> dict[str, float]:
         """Each system's score on the whole test set, if it has one."""
-        if not self.statistics:
+        if not (self.statistics or self.unseen):
             return self.means
         scored = {system: rows[~np.isnan(rows[:, 0])] for system, rows in self.load(inputs).items()}
         return {system: float(self.score(rows.sum(axis=0))) for system, rows in scored.items() if len(rows)}

@@ -1,21 +1,26 @@
 """Where a metric's scores on a test set come from: stored statistics, an upload, or work that is still to be done."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from toship.metrics import JUDGE, LEARNED_METRICS
+from toship.languages import pair_name
+from toship.metrics import JUDGE
 from toship.metrics.families import is_imported
+from toship.metrics.learned import LearnedMetric
+from toship.metrics.trained import TRAINED
 from toship.notices import Notice, distinct, notice
 from toship.results.rankings import MetricInfo, State
-from toship.services.analyses.sources.evidence import Evidence
+from toship.results.trained_metrics import CONCLUSIONS
+from toship.services.analyses.sources.evidence import Evidence, OwnMetric
 from toship.services.analyses.sources.metric_scores import MetricScores
 from toship.services.analyses.sources.selection import LineSelection
+from toship.services.engine.offers import Availability
 from toship.services.engine.scoring import Scoring, loading_task, scoring_of, statistics_tasks
 from toship.services.engine.work import Task, Work
 from toship.storage.tables import Output
 from toship.warning_codes import WarningCode
-from toship.wording import listed
+from toship.wording import joined, listed
 
 PER_SYSTEM_SIGNATURE = "imported|level:system"
 NOT_ASKED = "It runs only when an editor asks for it, on the Models page or by name in the API."
@@ -72,7 +77,7 @@ def find_source(
     better = built_in.higher_is_better if built_in else True
     source = MetricSource(
         MetricInfo(name=metric, label=evidence.label(metric), signature=None, higher_is_better=better, state="ready"),
-        MetricScores(metric=metric, higher_is_better=better, segments=segments),
+        MetricScores(metric=metric, higher_is_better=better, segments=segments, is_trained=built_in is TRAINED),
     )
     if built_in is None:
         return source.unavailable("No scores have been uploaded.")
@@ -84,12 +89,12 @@ def find_source(
     if evidence.reviewed is not None and metric in evidence.reviewed:
         source = replace(source, cannot_start="The scores that the review saw are no longer stored.")
         return _scored(source, evidence, evidence.reviewed[metric].scoring, outputs)
-    if metric not in LEARNED_METRICS:
+    if not isinstance(built_in, LearnedMetric):
         return _scored(source, evidence, scoring_of(evidence.version, metric, None, chosen), outputs)
     if evidence.reviewed is not None:
         return source.unavailable("The review did not use it.")
     source = _learned(source, evidence, chosen, outputs)
-    return _as_paid_for(source, evidence) if LEARNED_METRICS[metric].costs_money and not evidence.may_pay else source
+    return _as_paid_for(source, evidence) if built_in.costs_money and not evidence.may_pay else source
 
 
 def _as_paid_for(source: MetricSource, evidence: Evidence) -> MetricSource:
@@ -113,7 +118,7 @@ def _as_paid_for(source: MetricSource, evidence: Evidence) -> MetricSource:
 
 
 def _scored(source: MetricSource, evidence: Evidence, scoring: Scoring, outputs: Sequence[Output]) -> MetricSource:
-    tasks = statistics_tasks(evidence.version, scoring, outputs)
+    tasks = statistics_tasks(evidence.version, scoring, outputs, source.info.name)
     return replace(
         source,
         info=source.info.model_copy(update={"signature": scoring.signature}),
@@ -126,7 +131,11 @@ def _learned(
     source: MetricSource, evidence: Evidence, references: Sequence[str], outputs: Sequence[Output]
 ) -> MetricSource:
     metric = source.info.name
-    availability = evidence.offers.of(metric)
+    if own := evidence.trained.get(metric):
+        metric, source = TRAINED.name, source.warning_of(*_doubts(evidence, own))
+        availability = Availability(own.card, evidence.offers.of(metric).reason)
+    else:
+        availability = evidence.offers.of(metric)
     if availability.is_untried:
         # The keys depend on the model's signature, which is not known until a worker has loaded it.
         unknown_keys = {output.system.name: "" for output in outputs}
@@ -147,6 +156,16 @@ def _learned(
         source = source.warning_of(notice(WarningCode.LANGUAGE_COVERAGE_UNKNOWN, message))
     source = replace(source, cannot_start=availability.reason)
     return _scored(source, evidence, scoring_of(evidence.version, metric, card, references), outputs)
+
+
+def _doubts(evidence: Evidence, own: OwnMetric) -> Iterator[Notice]:
+    """A trained metric's scores look like any others, so what its report found goes wherever they go."""
+    name = own.card.label
+    if own.conclusion != "better":
+        yield notice(WarningCode.UNPROVEN_METRIC, f"By its report, {CONCLUSIONS[own.conclusion].format(name=name)}.")
+    if pair_name(*evidence.languages) not in own.language_pairs:
+        message = f"{name} was trained on {joined(own.language_pairs)}, and may do worse on {evidence.name}."
+        yield notice(WarningCode.UNTRAINED_PAIR, message)
 
 
 def _imported(

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from toship.errors import NotFound
+from toship.metrics.trained import TRAINED, is_trained
 from toship.results.reviews import Frozen
 from toship.services.analyses.sources.evidence import Evidence, ReviewedMetric
 from toship.services.engine.scoring import Scoring, default_references, setup_of
@@ -60,7 +61,9 @@ class Reviewed:
         for campaign in inputs.campaigns or ():
             judgements += uploads(JudgementSet, campaign.rows, campaign.name, protocol=campaign.protocol)
         outputs = [self._as_then(output, version) for output in uploads(Output, inputs.outputs)]
-        return Evidence(version, current.offers, outputs, judgements, scores, self._metrics(version, scores))
+        metrics = self._metrics(version, scores)
+        trained = {name: current.trained[name] for name, each in metrics.items() if each.scoring.metric == TRAINED.name}
+        return Evidence(version, current.offers, outputs, judgements, scores, metrics, trained=trained)
 
     def _as_then(self, output: Output, version: TestSetVersion) -> Output:
         """Sending an output again ties it to the present source. The review saw it beside the source of its time."""
@@ -81,9 +84,10 @@ class Reviewed:
                 # In format 1, every reference was a default one.
                 usual = list(version.references) if self._frozen.format == 1 else default_references(version)
                 references = [] if signal.signature.startswith("nrefs:0|") else usual
-                setup, hashes = setup_of(version, signal.metric, references)
+                computed = TRAINED.name if is_trained(signal.signature) else signal.metric
+                setup, hashes = setup_of(version, computed, references)
                 metric_version = self._frozen.metric_versions.get(signal.metric, _FIRST_RELEASE)
-                scoring = Scoring(signal.metric, signal.signature, setup, hashes, metric_version)
+                scoring = Scoring(computed, signal.signature, setup, hashes, metric_version)
                 metrics[signal.metric] = ReviewedMetric(signal.label, scoring)
         return metrics
 

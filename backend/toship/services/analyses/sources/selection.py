@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from toship.arrays import Ints
 from toship.errors import InvalidInput
 from toship.formats.records import Documents
-from toship.services.engine.inputs import Inputs
+from toship.services.engine.inputs import Uploads
 from toship.storage.tables import TestSetVersion
 from toship.wording import listed, quoted
 
@@ -37,7 +37,7 @@ class LineSelection(BaseModel):
         written_in = version.source_lang if authentic else None
         return cls(count=version.segments, documents=version.documents_hash, domain=domain, written_in=written_in)
 
-    def select(self, inputs: Inputs) -> SelectedLines:
+    def select(self, inputs: Uploads) -> SelectedLines:
         if self.documents is None:
             return SelectedLines(slice(None), None)
         known = Documents(**inputs.columns([self.documents])[0])

@@ -1,7 +1,7 @@
 """Has the policy been right? Its metrics, without humans, on every pair of rated systems on each test set alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, Field
 
@@ -50,11 +50,12 @@ def _plan_test_set(evidence: Evidence, metrics: Sequence[str]) -> _Planned | Non
         return None
     current = {each.system.name for each in evidence.judgements if scores.includes(each) and evidence.is_current(each)}
     systems = sorted(current - human_translations(evidence))
-    sources = {}
+    sources, unseen = {}, evidence.unseen_by(metrics, scores)
     for metric in metrics:
         outdated = {each.system.name for each in evidence.scores.get(metric, ()) if not evidence.is_current(each)}
-        sources[metric] = find_source(evidence, metric, systems=set(systems) - outdated)
-    return _Planned(evidence, human_task(evidence, scores), systems, sources) if len(systems) > 1 else None
+        source = find_source(evidence, metric, systems=set(systems) - outdated)
+        sources[metric] = replace(source, scores=source.scores.only(unseen))
+    return _Planned(evidence, human_task(evidence, scores.only(unseen)), systems, sources) if len(systems) > 1 else None
 
 
 def _alone(metric: str, rules: Rules, sources: Sequence[MetricSource]) -> PolicySignal:
@@ -104,7 +105,7 @@ def _run(work: Work, test_sets: Sequence[Evidence], rules: Rules, metrics: Seque
     if outcome.state == "pending":
         return None
     records = Records.model_validate_json(outcome.data) if outcome.state == "ready" else Records()
-    progress.append(outcome)
+    incomplete = [_incomplete(each.reason) for each in (*progress, outcome) if each.state == "failed"]
     return Backtest(
         **dict(records),
         test_sets=[each.name for each in rated],
@@ -113,7 +114,7 @@ def _run(work: Work, test_sets: Sequence[Evidence], rules: Rules, metrics: Seque
             for metric, own in by_metric.items()
             if own
         ],
-        warnings=distinct(_incomplete(each.reason) for each in progress if each.state == "failed"),
+        warnings=distinct([*incomplete, *(own for each in planned for own in each.evidence.unseen_warnings(metrics))]),
     )
 
 
@@ -131,7 +132,7 @@ def _state(sources: Sequence[MetricSource], label: str, has_record: bool) -> Met
 
 def plan_backtest(work: Work, query: BacktestQuery) -> Backtest | None:
     test_sets, policy = gather(work.session, work.project, query.test_sets), find_policy(work.session, work.project)
-    known = {*METRICS, *(metric for each in test_sets for metric in each.scores)}
+    known = {*METRICS, *(metric for each in test_sets for metric in (*each.scores, *each.trained))}
     in_policy = [
         rule.metric
         for rule in policy.signals
@@ -146,7 +147,8 @@ def record_for_verdict(
     """The record of some of the policy's metrics, to stand beside a verdict that rests on them."""
     signals = [rule for rule in policy.signals if rule.metric in metrics]
     backtest = _run(work, test_sets, policy.model_copy(update={"signals": signals}), metrics) if signals else None
-    return backtest.policy if backtest and not backtest.warnings else None
+    is_whole = backtest and all(each.code != WarningCode.NOT_CHECKED for each in backtest.warnings)
+    return backtest.policy if backtest and is_whole else None
 
 
 BACKTEST = Analysis(

@@ -216,7 +216,10 @@ def _probe(evidence: Evidence, rule: PolicySignal, part: Part | None, systems: M
 
 
 def _reads_references(probe: Probe) -> bool:
-    return probe.source.ready and not probe.source.is_imported and METRICS[probe.rule.metric].needs_reference
+    source = probe.source
+    if not source.ready or source.is_imported:
+        return False
+    return source.scores.is_trained or METRICS[probe.rule.metric].needs_reference
 
 
 def _candidate_lacks_scores(blobs: Blobs, evidence: Evidence, metric: str, systems: Matchup) -> bool:

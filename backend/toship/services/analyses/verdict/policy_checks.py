@@ -52,6 +52,9 @@ def policy_warnings(rules: Rules, test_sets: Sequence[Evidence]) -> list[Notice]
 def _faults(rule: PolicySignal, test_sets: Sequence[Evidence]) -> Iterator[Notice]:
     if having := [each for each in test_sets if rule.metric in each.scores]:
         yield from _faults_of_imported(rule, having)
+    elif any(rule.metric in each.trained for each in test_sets):
+        if rule.applies_to == "without-references":
+            yield _never_counts(rule.metric, _NO_REFERENCES)
     elif rule.metric in METRICS:
         yield from _faults_of_built_in(rule, test_sets)
     else:
@@ -62,11 +65,12 @@ def _never_counts(metric: str, why: str) -> Notice:
     return notice(WarningCode.NEVER_COUNTS, f"The policy's {metric} never counts: {why}")
 
 
+_NO_REFERENCES = "it needs references, and is set to test sets without them."
 _NO_THRESHOLD = "it has no threshold. Set the difference that it counts from, or 0 to go by significance alone."
 
 
 def _naming_remedy(name: str, test_sets: Sequence[Evidence]) -> str:
-    known = {metric.casefold(): metric for each in test_sets for metric in each.scores}
+    known = {metric.casefold(): metric for each in test_sets for metric in (*each.scores, *each.trained)}
     known |= {
         spelling.casefold(): metric.name for metric in METRICS.values() for spelling in (metric.label, metric.name)
     }
@@ -80,7 +84,7 @@ def _faults_of_built_in(rule: PolicySignal, test_sets: Sequence[Evidence]) -> It
     # Until a worker has loaded COMET's model, nothing shows whether that is one with known thresholds.
     may_have_its_own = card is None and rule.metric in ("comet", "comet-qe")
     if METRICS[rule.metric].needs_reference and rule.applies_to == "without-references":
-        yield _never_counts(label, "it needs references, and is set to test sets without them.")
+        yield _never_counts(label, _NO_REFERENCES)
     elif thresholds_of(rule, signature)[0] is None and not may_have_its_own:
         yield _never_counts(label, _NO_THRESHOLD)
     elif (

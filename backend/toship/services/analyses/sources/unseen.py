@@ -1,0 +1,32 @@
+"""Keeps a trained metric from being judged on the translations that it was trained or chosen on."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from toship.arrays import Mask
+from toship.metrics.trained import translation_key
+from toship.services.engine.inputs import Uploads
+
+
+class Unseen(BaseModel):
+    """The translations of one test set that none of some trained metrics has seen."""
+
+    signatures: list[str]
+    source: str
+    outputs: dict[str, str]  # hashes, by system
+    # For comparing means. A line that was seen for one system is then left out for all.
+    same_lines: bool = False
+
+    def masks(self, uploads: Uploads, systems: Iterable[str]) -> dict[str, Mask]:
+        """True on the lines that each system keeps."""
+        seen = {key for signature in self.signatures for key in uploads.seen_by(signature)}
+        source = uploads.lines(self.source)
+
+        def unseen_in(output: Sequence[str]) -> Mask:
+            return np.array([translation_key(*each) not in seen for each in zip(source, output, strict=True)])
+
+        masks = {system: unseen_in(uploads.lines(key)) for system, key in self.outputs.items()}
+        shared = np.all([np.ones(len(source), dtype=bool), *masks.values()], axis=0)
+        return {system: shared if self.same_lines else masks.get(system, shared) for system in systems}

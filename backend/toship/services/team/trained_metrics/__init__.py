@@ -1,0 +1,1 @@
+"""Metrics that a project trains on its own ratings."""
