@@ -1,13 +1,15 @@
 """Known ways to make a good translation worse, which a metric should notice (after Freitag et al.)."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 import regex
 
 from toship.behaviour import perturbations
+from toship.behaviour.vocabulary import stop_words
 from toship.languages import is_unspaced, language
 from toship.stats.resampling import SEED
 
@@ -44,6 +46,11 @@ class _Context:
     words: list[str]
     names: list[str]
     opposites: dict[str, str]
+    ordinary: frozenset[str]  # words that are neither names nor stop words
+
+    @cached_property
+    def ordinary_in_order(self) -> list[str]:
+        return sorted(self.ordinary)
 
 
 def _words(text: str, context: _Context) -> list["re.Match[str]"]:
@@ -90,15 +97,22 @@ def _changed_number(text: str, source: str, context: _Context, random: Random) -
     return change.text if (change := perturbations.number(text, random)) else None
 
 
-def _names(text: str, source: str) -> list[str]:
+def names_in(text: str, source: str) -> list[str]:
     """Capitalised within a sentence, and the same in the source."""
     return [word for word in _CAPITALISED.findall(text) if re.search(rf"\b{word}\b", source)]
 
 
 def _changed_name(text: str, source: str, context: _Context, random: Random) -> str | None:
-    names = _names(text, source)
+    names = names_in(text, source)
     others = [name for name in context.names if name not in text] if names else []
     return re.sub(rf"\b{random.choice(names)}\b", random.choice(others), text) if others else None
+
+
+def _changed_word(text: str, source: str, context: _Context, random: Random) -> str | None:
+    if not (words := [word for word in _words(text, context) if word[0] in context.ordinary]):
+        return None
+    word, other = random.choice(words), random.choice(context.ordinary_in_order)
+    return text[: word.start()] + other + text[word.end() :]
 
 
 def _lower_case(text: str, source: str, context: _Context, random: Random) -> str | None:
@@ -109,7 +123,11 @@ def _spelling(text: str, source: str, context: _Context, random: Random) -> str 
     return change.text if (change := perturbations.typo(text, random)) else None
 
 
-DAMAGE_KINDS: dict[str, Callable[[str, str, _Context, Random], str | None]] = {
+_Damage = Callable[[str, str, _Context, Random], str | None]
+
+# For the MBR probe, which sets the first two against the third.
+SINGLE_CHANGES: dict[str, _Damage] = {"number": _changed_number, "name": _changed_name, "word": _changed_word}
+DAMAGE_KINDS: dict[str, _Damage] = {
     "antonym": _antonym,
     "omitted word": _omitted_word,
     "omitted sentence": _omitted_sentence,
@@ -127,12 +145,16 @@ def _context(good: Sequence[str], source: Sequence[str], lang: str) -> _Context:
     is_han = language(lang).script in ("Hans", "Hant", "Hani", "Jpan")
     word = _HAN_WORD if is_han else None if is_unspaced(lang) else _SPACED_WORD
     pairs = [pair.split("/") for pair in _OPPOSITES.get(language(lang).code, "").split()]
+    words = [each for line in good for each in word.findall(line)] if word else []
+    names = {name for line, own in zip(good, source, strict=True) for name in names_in(line, own)}
+    ignored = stop_words(lang)
     return _Context(
         word,
         "" if is_han else " ",
-        [each for line in good for each in word.findall(line)] if word else [],
-        sorted({name for line, own in zip(good, source, strict=True) for name in _names(line, own)})[:500],
+        words,
+        sorted(names)[:500],
         {a: b for pair in pairs for a, b in (pair, pair[::-1])},
+        frozenset(each for each in set(words) - names if each.casefold() not in ignored),
     )
 
 
@@ -142,9 +164,11 @@ class Damaged:
     inapplicable: int
 
 
-def damage(good: Sequence[str], source: Sequence[str], lang: str, seed: int = SEED) -> dict[str, Damaged]:
+def damage(
+    good: Sequence[str], source: Sequence[str], lang: str, seed: int = SEED, kinds: Mapping[str, _Damage] = DAMAGE_KINDS
+) -> dict[str, Damaged]:
     context, by_damage = _context(good, source, lang), {}
-    for name, apply in DAMAGE_KINDS.items():
+    for name, apply in kinds.items():
         random = Random(f"{seed} {name}")
         tried = (
             (row, apply(text.strip(), source[row], context, random)) for row, text in enumerate(good) if text.strip()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from toship.services.analyses.behaviour.damages import DAMAGES
+from toship.services.analyses.behaviour.mbr import MBR
 from toship.services.analyses.behaviour.overlap import OVERLAP
 from toship.services.analyses.behaviour.suites import FAILURES, SUITE_COMPARISON, SUITE_RESULTS
 from toship.services.analyses.declaration import Analysis
@@ -44,4 +45,5 @@ ANALYSES: tuple[Analysis[Any, Any], ...] = (
     PROJECT_CORRELATIONS,
     SEGMENT_ACCURACY,
     DAMAGES,
+    MBR,
 )

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from toship.arrays import Floats, Progress
 from toship.errors import Conflict
 from toship.metrics import JUDGE, LEARNED_METRICS, METRICS, MODEL_METRICS, STRING_METRICS, default_metrics
-from toship.metrics.base import Corpus, Setup
+from toship.metrics.base import Corpus, Metric, Setup
 from toship.metrics.learned import LearnedScorer, ModelCard
 from toship.metrics.trained import TRAINED
 from toship.services.engine.code import describe_difference
@@ -54,6 +54,10 @@ class StatisticsSpec(Spec):
     def model_signature(self) -> str:
         """A learned metric's signature without the number of references, as its model's card has it."""
         return self.signature.partition("|")[2]
+
+    @property
+    def definition(self) -> Metric:
+        return MODEL_METRICS.get(self.metric) or STRING_METRICS[self.metric]
 
     def result_code(self) -> str | None:
         return self.version if isinstance(self.version, str) else None

@@ -10,20 +10,18 @@ from toship.arrays import Floats, Progress
 from toship.behaviour.damages import DAMAGE_KINDS, Damaged, damage
 from toship.errors import InvalidInput, NotFound
 from toship.exports.damages import damages_tables
-from toship.metrics import JUDGE, METRICS
+from toship.metrics import JUDGE
 from toship.metrics.base import Corpus
 from toship.results.damages import DamageResult, Damages, MetricDamages, Miss
+from toship.services.analyses.behaviour.probes import ProbeSpec, as_probe, fetch_probes
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.ranking import fetch_rankings
 from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.metric_choice import chosen_metrics
-from toship.services.analyses.sources.metric_sources import NOT_ASKED, MetricSource, find_source, start, warnings_of
+from toship.services.analyses.sources.metric_sources import find_source, warnings_of
 from toship.services.analyses.sources.queries import Names
 from toship.services.engine.inputs import Inputs
-from toship.services.engine.offers import Offers
-from toship.services.engine.scoring import StatisticsSpec
-from toship.services.engine.specs import AnalysisSpec
-from toship.services.engine.work import Task, Work
+from toship.services.engine.work import Work
 from toship.stats.behaviour import rate_interval
 from toship.stats.resampling import SEED
 from toship.stats.significance import Procedure
@@ -39,13 +37,13 @@ class DamagesQuery(BaseModel):
     system: str | None = Field(default=None, description="Damage this output, not a reference or the best output")
 
 
-class DamagesSpec(AnalysisSpec):
+class DamagesSpec(ProbeSpec):
+    """Its scoring is that of the good translation."""
+
     kind = "damages"
 
-    scoring: StatisticsSpec  # of the good translation
-
     def analyse(self, inputs: Inputs, progress: Progress) -> MetricDamages:
-        scoring, metric = self.scoring, METRICS[self.scoring.metric]
+        scoring, metric = self.scoring, self.scoring.definition
         good, corpus = inputs.lines(scoring.output), scoring.corpus(inputs)
         by_damage: dict[str, DamageResult] = {}
 
@@ -65,9 +63,6 @@ class DamagesSpec(AnalysisSpec):
             before, after = scores({row: good[row] for row in damaged.lines}), scores(damaged.lines)
             by_damage[name] = _result(damaged, good, before, after, metric.higher_is_better)
         return MetricDamages(damages=by_damage)
-
-    def suits_a_worker(self, offers: Offers) -> bool:
-        return self.scoring.suits_a_worker(offers)
 
 
 def _result(damaged: Damaged, good: list[str], before: Floats, after: Floats, higher_is_better: bool) -> DamageResult:
@@ -122,20 +117,6 @@ def _good_translation(work: Work, evidence: Evidence, system: str | None) -> tup
     return outputs[system or next(iter(outputs))], references
 
 
-def _damaging(evidence: Evidence, source: MetricSource, subject: str) -> MetricSource:
-    """Turns the source's task of scoring the good translation into one of scoring its damaged copies."""
-    if not evidence.built_in(source.info.name):
-        return source.unavailable("It is computed elsewhere, so it cannot score damaged text here.")
-    label = f"Damaging {subject} for {source.info.label}"
-    tasks = [
-        Task(DamagesSpec(scoring=task.spec), label, task.queue) if isinstance(task.spec, StatisticsSpec) else task
-        for task in source.tasks
-    ]
-    if source.info.name == JUDGE.name and not evidence.may_pay:
-        return replace(source, tasks=tasks, cannot_start=source.cannot_start or NOT_ASKED)
-    return replace(source, tasks=tasks)
-
-
 def plan_damages(work: Work, test_set: str, query: DamagesQuery) -> Damages | None:
     evidence = gather_one(work, test_set)
     usual = [metric for metric in chosen_metrics([evidence], ()) if evidence.built_in(metric) and metric != JUDGE.name]
@@ -145,20 +126,22 @@ def plan_damages(work: Work, test_set: str, query: DamagesQuery) -> Damages | No
     if (chosen := _good_translation(work, evidence, query.system)) is None:
         return None
     good, references = chosen
-    # Planned in full, whoever asks. `_damaging` decides whether it may be paid for.
     alone = replace(evidence, outputs=[good], may_pay=True)
-    planned = [find_source(alone, metric, references=references) for metric in metrics]
-    sources = start(work, [_damaging(evidence, source, f"{good.system.name} on {test_set}") for source in planned])
-    ready = [source for source in sources if source.ready]
-    outcomes = work.fetch([task for source in ready for task in source.tasks])
+    probes = [
+        as_probe(
+            evidence,
+            find_source(alone, metric, references=references),
+            f"Damaging {good.system.name} on {test_set} for {evidence.label(metric)}",
+            lambda scoring: DamagesSpec(scoring=scoring),
+        )
+        for metric in metrics
+    ]
+    sources, results = fetch_probes(work, probes)
     return Damages(
         test_set=test_set,
         good=good.system.name,
         references=references,
-        metrics={
-            source.info.name: MetricDamages.model_validate_json(outcome.data).damages
-            for source, outcome in zip(ready, outcomes, strict=True)
-        },
+        metrics={metric: MetricDamages.model_validate_json(data).damages for metric, data in results.items()},
         states=[source.info for source in sources],
         seed=SEED,
         warnings=warnings_of(sources),

@@ -1,0 +1,81 @@
+"""What would a system drift towards if it were tuned on a metric?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from starlette.responses import HTMLResponse
+
+from toship.charts import numbers
+from toship.charts.mbr import loss_bars
+from toship.charts.style import Figure
+from toship.results.mbr import Mbr, MetricPicks
+from toship.services.analyses.behaviour.mbr import FEWEST_SYSTEMS, JUDGE_SIZE, MBR, MbrQuery, plan_mbr, probed_metrics
+from toship.services.analyses.contents import TestSetContents
+from toship.services.analyses.sources.metric_sources import NOT_ASKED
+from toship.stats.significance import ALPHA
+from toship.web.pages.contexts import Headline, PageContext
+from toship.web.pages.frame import Frame
+from toship.wording import joined
+
+
+@dataclass(frozen=True, kw_only=True)
+class MbrContext(PageContext):
+    template = "mbr.html"
+
+    usable: Mapping[str, TestSetContents]  # the test sets that have outputs enough
+    fewest_systems: int = FEWEST_SYSTEMS
+    not_asked: str = NOT_ASKED  # the reason of a judge that an editor could start
+    judge_requests: int = JUDGE_SIZE.most_scores
+    name: str = ""
+    offered: Mapping[str, str] = field(default_factory=dict)  # the labels of the metrics that can be probed
+    metric: str = ""
+    mbr: Mbr | None = None
+    picks: MetricPicks | None = None
+    chart: Figure | None = None
+
+
+async def show(page: Frame) -> HTMLResponse:
+    test_sets = page.contents.test_sets.items()
+    usable = {name: each for name, each in test_sets if each.outputs >= FEWEST_SYSTEMS}
+    if not usable:
+        return await page.show(lambda: MbrContext(usable=usable))
+    name = page.choice("test_set", sorted(usable, key=lambda each: usable[each].info.role != "gate"))
+    offered = await page.ask(lambda work: probed_metrics(work, name))
+    # A learned metric takes minutes or hours, so it waits to be chosen.
+    metric = page.choice("metric", list(offered), "chrf")
+    query = MbrQuery(metrics=[metric])
+    mbr = await page.ask(lambda work: plan_mbr(work, name, query))
+    context = MbrContext(usable=usable, name=name, offered=offered, metric=metric, mbr=mbr)
+    if (picks := mbr.metrics.get(metric)) is None:
+        headline = None if page.awaited else Headline(f"{offered[metric]} could not choose on {name}.")
+        return await page.show(lambda: replace(context, headline=headline))
+    return await page.show(
+        lambda: replace(
+            context,
+            headline=_headline(picks, offered[metric]),
+            twin=page.twin(MBR, name, query=query),
+            picks=picks,
+            chart=loss_bars(picks) if picks.losses else None,
+        )
+    )
+
+
+def _headline(picks: MetricPicks, label: str) -> Headline:
+    worse = [
+        f"{item}s"
+        for item, each in picks.kept.items()
+        if each.by_picks < each.by_all_outputs and each.p_value is not None and each.p_value < ALPHA
+    ]
+    detail = " ".join(
+        f"Its picks keep the {item}s in {numbers.percent(each.by_picks)} of the segments that have any, and the "
+        f"average output does in {numbers.percent(each.by_all_outputs)}."
+        for item, each in picks.kept.items()
+    )
+    if worse:
+        return Headline(f"Tuned on {label}, a system would lose more {joined(worse)}.", detail, "worse")
+    if blind := [kind for kind, each in picks.losses.items() if each.is_blind]:
+        answer = f"{label} minds a wrong {joined(blind, last='or')} less than an ordinary word."
+        return Headline(answer, f"Tuning on it would do little to keep them right. {detail}", "mixed")
+    if tested := [kind for kind, each in picks.losses.items() if each.p_value is not None]:
+        return Headline(f"Nothing shows that {label} is blind to a wrong {joined(tested, last='or')}.", detail)
+    return Headline(f"These outputs have too few numbers and names to test {label} on.", detail)
