@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -14,12 +16,13 @@ from toship.formats.records import Documents
 from toship.formats.test_sets import default_reference_names
 from toship.formats.text import text_of
 from toship.languages import language, split_pair
-from toship.metrics import LEARNED_METRICS, METRICS, STRING_METRICS
-from toship.metrics.base import Corpus, Scorer, Setup
+from toship.metrics import METRICS, STRING_METRICS
+from toship.metrics.base import Corpus, Metric, Scorer, Setup
 from toship.metrics.checks import check_output
 from toship.metrics.checks.content import empty_reference
-from toship.metrics.learned import has_neural_extra
+from toship.metrics.learned import LearnedMetric, has_neural_extra
 from toship.metrics.tokenisers import Tokeniser
+from toship.metrics.trained import TRAINED, WEIGHTS_SUFFIX, TrainedMetric, can_train
 from toship.notices import Notice, by_gravity, distinct, findings_about, notice
 from toship.resources import cores
 from toship.results.leaderboard import Leaderboard, LeaderboardMetric
@@ -49,7 +52,8 @@ def compare(
     """Scores each system's output and tests every pair, with the same numbers as the server's leaderboard.
 
     `outputs` has a list of segments for each system's name, and `references` one such list for each reference.
-    `documents` names each segment's document. Bad input raises a `ValueError`.
+    `documents` names each segment's document. A metric is a name, or the path of a trained metric's weights.
+    Bad input raises a `ValueError`.
     """
     choices = ("test", test, Test), ("unit", unit, Unit), ("correction", correction, Correction)
     for name, value, kind in (*choices, ("tokeniser", tokeniser, Tokeniser)):
@@ -58,7 +62,7 @@ def compare(
     if not isinstance(lang, str) or not _is_list(references):
         raise InvalidInput('`lang` is a string such as "de-en", and `references` a list of lists of segments.')
     references = list(references)
-    metrics = _known_metrics(metrics, has_references=len(references) > 0)
+    known = _known_metrics(metrics, has_references=len(references) > 0)
     procedure = check_procedure(Procedure(test, unit, correction), _TEST_SET, documents is not None)
     if not isinstance(outputs, Mapping) or not all(isinstance(name, str) for name in outputs):
         raise InvalidInput("`outputs` must give the segments under each system's name.")
@@ -76,16 +80,18 @@ def compare(
     index = None if documents is None else Documents(reader.read("`documents`", documents)).numbers()
     source_lang, target_lang = (language(tag).tag for tag in split_pair(lang))
     setup = Setup(source_lang, target_lang, len(references), tokeniser)
-    scorers = {name: _scorer(name, setup, source is not None, reader.warnings) for name in metrics}
+    scorers = {
+        name: _scorer(name, metric, setup, source is not None, reader.warnings) for name, metric in known.items()
+    }
 
-    rankings = _rank(texts, corpus, setup, scorers, index, procedure, reader.warnings)
+    rankings = _rank(texts, corpus, setup, known, scorers, index, procedure, reader.warnings)
     systems, pairs = side_by_side(rankings)
     described = [
         LeaderboardMetric(
             name=name,
             label=label,
             signature=scorer.signature(setup),
-            higher_is_better=METRICS[name].higher_is_better,
+            higher_is_better=known[name].higher_is_better,
             state="ready",
             method=rankings[name].method,
         )
@@ -129,24 +135,30 @@ class _Reader:
         return text.lines
 
 
-def _known_metrics(metrics: Sequence[str], *, has_references: bool) -> list[str]:
-    names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
-    for name in names or [""]:
-        if name not in METRICS:
+def _known_metrics(metrics: Sequence[str], *, has_references: bool) -> dict[str, Metric]:
+    known = {}
+    for name in ([metrics] if isinstance(metrics, str) else list(metrics)) or [""]:
+        is_file = isinstance(name, str) and name.endswith(WEIGHTS_SUFFIX)
+        if not (is_file or name in METRICS):
             raise InvalidInput(f"There is no metric {quoted(name)}. Known: {listed(METRICS, 50)}.")
-        if METRICS[name].needs_reference and not has_references:
-            raise InvalidInput(f"{METRICS[name].label} needs a reference.")
-    return names
+        if is_file and not Path(name).is_file():
+            raise InvalidInput(f"There is no file {name}.")
+        known[name] = metric = replace(TRAINED, label=Path(name).stem) if is_file else METRICS[name]
+        if metric.needs_reference and not has_references:
+            raise InvalidInput(f"{metric.label} needs a reference.")
+    return known
 
 
-def _scorer(name: str, setup: Setup, has_source: bool, warnings: list[Notice]) -> tuple[str, Scorer]:
-    if metric := STRING_METRICS.get(name):
-        return metric.label, metric
-    if LEARNED_METRICS[name].queue == "gpu" and not has_neural_extra():
-        raise InvalidInput(f"{METRICS[name].label} needs toship's `neural` extra.")
+def _scorer(name: str, metric: Metric, setup: Setup, has_source: bool, warnings: list[Notice]) -> tuple[str, Scorer]:
+    if not isinstance(metric, LearnedMetric):
+        return metric.label, STRING_METRICS[name]
+    is_trained = isinstance(metric, TrainedMetric)
+    if metric.queue == "gpu" and not (can_train() if is_trained else has_neural_extra()):
+        raise InvalidInput(f"{metric.label} needs toship's `neural` extra.")
     from toship.settings import Settings
 
-    scorer = LEARNED_METRICS[name].load_configured(Settings())
+    settings = Settings()
+    scorer = TRAINED.load_weights(Path(name).read_bytes(), settings) if is_trained else metric.load_configured(settings)
     if scorer.card.reads_source and not has_source:
         raise InvalidInput(f"{scorer.card.label} needs the source.")
     if lacking := scorer.card.uncovered(setup.source_lang, setup.target_lang):
@@ -161,6 +173,7 @@ def _rank(
     texts: Mapping[str, list[str]],
     corpus: Corpus,
     setup: Setup,
+    metrics: Mapping[str, Metric],
     scorers: Mapping[str, tuple[str, Scorer]],
     documents: Ints | None,
     procedure: Procedure,
@@ -178,11 +191,11 @@ def _rank(
             by_output = [score(first), *(pool.map if name in STRING_METRICS else map)(score, others)]
             scored = zip(texts, by_output, strict=True)
             statistics[name] = {system: rows for system, rows in scored if not np.isnan(rows[:, 0]).all()}
-            warnings += unscored_warnings(METRICS[name], texts.keys() - statistics[name].keys())
+            warnings += unscored_warnings(metrics[name], texts.keys() - statistics[name].keys())
         checks = pool.map(partial(check_output, corpus=corpus, target_lang=setup.target_lang), texts.values())
         for system, own in zip(texts, checks, strict=True):
             warnings += findings_about(system, as_notices(own))
         ranked = pool.map(
-            lambda name: rank_systems(METRICS[name], statistics[name], documents, lines, procedure), scorers
+            lambda name: rank_systems(metrics[name], statistics[name], documents, lines, procedure), scorers
         )
         return dict(zip(scorers, ranked, strict=True))

@@ -31,7 +31,9 @@ def compare(
     reference: Annotated[list[Path] | None, _file("A reference; repeat the flag for each.")] = None,
     source: Annotated[Path | None, _file("The source, for COMET and for checks on the outputs.")] = None,
     documents: Annotated[Path | None, _file("Each segment's document, so that tests go by document.")] = None,
-    metrics: Annotated[str, typer.Option(help="Comma-separated; the first orders the table.")] = "chrf,bleu",
+    metrics: Annotated[
+        str, typer.Option(help="Names or files of weights, comma-separated; the first orders the table.")
+    ] = "chrf,bleu",
     test: Annotated[str, typer.Option(help="randomization, bootstrap or t-test.")] = "randomization",
     unit: Annotated[str | None, typer.Option(help="document or segment.  [default: document, from 8]")] = None,
     correction: Annotated[str, typer.Option(help="none or holm.")] = "none",
