@@ -1,13 +1,14 @@
 """A trained metric against chrF on Bio-MQM de-en, over five folds by document.
 
     .venv-neural/bin/python benchmarks/trained_metric.py [--base MODEL] [--folds N] [--pretraining STEP ...]
-        [--traffic FILE]
+        [--traffic FILE] [--systems N]
 
 Each fold holds out another fifth of the documents. Accuracy is pooled over the folds' pairs, and tau is their mean.
 DAPT and kNN-TAPT need `--traffic`, a file with a sentence on each line.
 """
 
 import argparse
+import logging
 import sys
 import tempfile
 import time
@@ -35,13 +36,18 @@ def main():
     parser.add_argument("--folds", type=int, default=5)
     parser.add_argument("--pretraining", nargs="*", default=[], choices=["dapt", "tapt", "knn-tapt"])
     parser.add_argument("--traffic", type=Path)
+    parser.add_argument("--systems", type=int, help="keep only so many, to save time")
     options = parser.parse_args()
 
+    logging.disable(logging.INFO)  # the COMET package turns it on for every library
     with tempfile.TemporaryDirectory() as scratch, inline.service(Path(scratch)) as service:
         ratings = public("bio/mqm_bio.de-en.tsv")
-        Api(service.url, "p").created().ok(
-            "POST", "/imports", files={"file": (ratings.name, ratings.read_bytes())}, name="bio"
-        )
+        api = Api(service.url, "p").created()
+        api.ok("POST", "/imports", files={"file": (ratings.name, ratings.read_bytes())}, name="bio")
+        systems = [each["name"] for each in api.get("/systems")["systems"] if each["name"] != "ref"]
+        kept = np.linspace(0, len(systems) - 1, options.systems or len(systems)).round()
+        for name in (name for place, name in enumerate(systems) if place not in kept):
+            api.ok("DELETE", f"/systems/{name}")
         splits = splits_of(service.database, "p", options.folds)
 
     traffic, reports = lines_of(options.traffic) if options.traffic else [], []
@@ -50,7 +56,7 @@ def main():
         assignment = Assignment("ours", split, traffic, recipes_for(options.pretraining), SEED, "benchmark")
         findings = train(assignment, ModelChoice(options.base), MemoryJournal()).findings
         reports.append(findings.report)
-        print(f"Fold {fold + 1}: {time.perf_counter() - started:.0f} s, {findings.conclusion}, {findings.gains}")
+        print(f"Fold {fold + 1}: {time.perf_counter() - started:.0f} s, {findings.conclusion}")
         for recipe in findings.recipes:
             print(f"  {recipe}", flush=True)
 

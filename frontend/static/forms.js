@@ -1,6 +1,6 @@
 // Sends forms marked data-send="METHOD URL" to the API, as JSON or their file, or with data-body in place of their
 // fields. Afterwards the page goes to data-then, shows data-say, or reloads. {name} in the URL is a field, and in the
-// other two a part of the answer.
+// other two a part of the answer. Checkboxes that have values make a list.
 import { call } from "./api.js";
 
 function fields(form, submitter) {
@@ -10,7 +10,9 @@ function fields(form, submitter) {
     if (!input?.name) continue;
     const [name, index, key] = input.name.split(".");
     const holder = key ? ((body[name] ??= [])[index] ??= {}) : body;
-    if (input.type === "checkbox") holder[key ?? name] = input.checked;
+    if (input.type === "checkbox" && input.hasAttribute("value")) {
+      if (input.checked) (body[name] ??= []).push(input.value);
+    } else if (input.type === "checkbox") holder[key ?? name] = input.checked;
     else if (input.value) holder[key ?? name] = input.type === "number" ? input.valueAsNumber : input.value;
     else if ("key" in input.dataset) dropped.push(holder);
   }

@@ -12,7 +12,7 @@ from toship.storage.team_tables import Authored
 
 class StoredMetric(Authored):
     __tablename__ = "trained_metrics"
-    __table_args__ = (UniqueConstraint("project_id", "name"), {"sqlite_autoincrement": True})
+    __table_args__ = (UniqueConstraint("project_id", "name"), {"sqlite_autoincrement": True})  # type: ignore[assignment]
 
     project_id: Mapped[int] = owned_by("projects.id")
     name: Mapped[str]

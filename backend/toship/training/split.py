@@ -64,7 +64,7 @@ def _with_copies_joined(segments: Sequence[Segment]) -> list[Segment]:
 
     References count as well as sources, so a document is also known in the other direction of its language pair.
     """
-    sentences = defaultdict(set)
+    sentences: dict[int, set[str]] = defaultdict(set)
     for each in segments:
         sentences[each.document].update(map(_plain, each.own_text))
     holders = defaultdict(list)

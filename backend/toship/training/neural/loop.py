@@ -1,4 +1,4 @@
-"""Runs one stage's steps with Lightning. It goes on from the last checkpoint, and in smaller parts if memory is short."""
+"""Runs a stage's steps with Lightning: from the last checkpoint on, and in smaller parts if memory is short."""
 
 import logging
 import math

@@ -22,7 +22,7 @@ MOST_EPOCHS = 3
 
 # Errors in the differences between a segment's translations count this much more, since those decide a verdict.
 _WITHIN_WEIGHT = 3
-_RIDGE = 0.01  # for each translation
+_RIDGE = 0.1  # for each translation
 _FARTHEST = 3  # standard deviations: one catastrophic MQM penalty must not outweigh a hundred ratings
 _GROUP_TRANSLATIONS = 16
 _STEP_GROUPS = 4

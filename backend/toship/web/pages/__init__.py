@@ -5,13 +5,37 @@ from importlib import import_module
 from fastapi import APIRouter
 
 from toship.services.analyses.registry import ANALYSES
-from toship.web.pages import accounts, models, policies, projects, rating, reviews, studies, study_plan, team, upload
+from toship.web.pages import (
+    accounts,
+    models,
+    policies,
+    projects,
+    rating,
+    reviews,
+    studies,
+    study_plan,
+    team,
+    trained_metrics,
+    upload,
+)
 from toship.web.pages.cache import cached
 from toship.web.pages.navigation import route_of
 
 router = APIRouter(include_in_schema=False)
 
-for module in (projects, upload, reviews, policies, study_plan, studies, rating, models, team, accounts):
+for module in (
+    projects,
+    upload,
+    reviews,
+    policies,
+    study_plan,
+    studies,
+    rating,
+    trained_metrics,
+    models,
+    team,
+    accounts,
+):
     router.include_router(module.router)
 
 # An analysis that declares a page is shown by the function `show` in the module of its feature's name.

@@ -16,8 +16,22 @@ TEAM = Place("/team", "Team")
 STUDIES = Place("/studies", "Human scores", "Studies")
 STUDY = Place("/studies/{study}", "Human scores")
 STUDY_PLAN = Place("/ask-humans", "Human scores", "Ask humans")
+TRAINED_METRICS = Place("/trained-metrics", "Metrics", "Train your own")
+TRAINED_METRIC = Place("/trained-metrics/{name}", "Metrics")
 MODELS = Place("/models", "Metrics", "Models")
-_OTHER_PLACES = REVIEWS, REVIEW, POLICY, UPLOAD, TEAM, STUDIES, STUDY, STUDY_PLAN, MODELS
+_OTHER_PLACES = (
+    REVIEWS,
+    REVIEW,
+    POLICY,
+    UPLOAD,
+    TEAM,
+    STUDIES,
+    STUDY,
+    STUDY_PLAN,
+    TRAINED_METRICS,
+    TRAINED_METRIC,
+    MODELS,
+)
 _PLACES = (*(analysis.page for analysis in ANALYSES if analysis.page), *_OTHER_PLACES)
 
 

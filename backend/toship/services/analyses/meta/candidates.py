@@ -137,7 +137,7 @@ class Candidates:
             for metric in metrics
             if len({each.sources[metric].info.higher_is_better for each in self.rated if each.covered(metric)}) > 1
         ]
-        held_out = (warning for each in self.rated for warning in each.evidence.unseen_warnings(metrics))
+        held_out = (warning for each in self.rated for warning in each.evidence.unseen_warnings(metrics, each.human))
         return distinct([*turned, *held_out, *self.warnings, *own])
 
 

@@ -123,7 +123,7 @@ def _answer(planned: _Planned, outcome: Outcome | None, cutoff: float) -> Correl
     table = CorrelationTable.model_validate_json(outcome.data) if outcome and outcome.state == "ready" else _NOTHING
     human, scored = planned.human, {source.info.label: source.scores.systems for source in planned.usable}
     systems = list(systems_left_out(planned.name, human.rows, planned.excluded, scored)) if human and scored else []
-    held_out = planned.evidence.unseen_warnings(source.info.name for source in planned.usable)
+    held_out = planned.evidence.unseen_warnings([source.info.name for source in planned.usable], human)
     return Correlations(
         **dict(table),
         test_set=planned.name,

@@ -88,20 +88,20 @@ class Evidence:
         return isinstance(self.built_in(metric), LearnedMetric)
 
     def unseen_by(self, metrics: Iterable[str], human: HumanScores, *, same_lines: bool = False) -> Unseen | None:
-        """Which of the ratings these metrics may be judged on. None if on all: only those tied to lines are trained on."""
+        """Which ratings these metrics may be judged on. None if on all, as when the ratings are not tied to lines."""
         signatures = sorted({self.trained[metric].card.signature for metric in metrics if metric in self.trained})
         if not (signatures and human.segments.count and self.version.source_hash):
             return None
         outputs = {each.system.name: each.hash for each in self.outputs if each.system.name in human.rows}
         return Unseen(signatures=signatures, source=self.version.source_hash, outputs=outputs, same_lines=same_lines)
 
-    def unseen_warnings(self, metrics: Iterable[str]) -> list[Notice]:
+    def unseen_warnings(self, metrics: Iterable[str], human: HumanScores | None) -> list[Notice]:
         names = [metric for metric in metrics if metric in self.trained]
         message = (
             f"Translations that {joined(names, last='or')} was trained or chosen on are left out, for every metric. "
             "What remains are its held-out documents and later ratings."
         )
-        return [notice(WarningCode.HELD_OUT_ONLY, message)] if names else []
+        return [notice(WarningCode.HELD_OUT_ONLY, message)] if human and self.unseen_by(names, human) else []
 
     @property
     def scored(self) -> list[str]:

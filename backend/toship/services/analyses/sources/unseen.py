@@ -28,5 +28,5 @@ class Unseen(BaseModel):
             return np.array([translation_key(*each) not in seen for each in zip(source, output, strict=True)])
 
         masks = {system: unseen_in(uploads.lines(key)) for system, key in self.outputs.items()}
-        shared = np.all([np.ones(len(source), dtype=bool), *masks.values()], axis=0)
+        shared: Mask = np.logical_and.reduce([np.ones(len(source), dtype=bool), *masks.values()])
         return {system: shared if self.same_lines else masks.get(system, shared) for system in systems}

@@ -42,6 +42,7 @@ class _Planned:
     human: Task
     systems: list[str]
     sources: Mapping[str, MetricSource]
+    warnings: Sequence[Notice]
 
 
 def _plan_test_set(evidence: Evidence, metrics: Sequence[str]) -> _Planned | None:
@@ -55,7 +56,8 @@ def _plan_test_set(evidence: Evidence, metrics: Sequence[str]) -> _Planned | Non
         outdated = {each.system.name for each in evidence.scores.get(metric, ()) if not evidence.is_current(each)}
         source = find_source(evidence, metric, systems=set(systems) - outdated)
         sources[metric] = replace(source, scores=source.scores.only(unseen))
-    return _Planned(evidence, human_task(evidence, scores.only(unseen)), systems, sources) if len(systems) > 1 else None
+    human, warnings = human_task(evidence, scores.only(unseen)), evidence.unseen_warnings(metrics, scores)
+    return _Planned(evidence, human, systems, sources, warnings) if len(systems) > 1 else None
 
 
 def _alone(metric: str, rules: Rules, sources: Sequence[MetricSource]) -> PolicySignal:
@@ -114,7 +116,7 @@ def _run(work: Work, test_sets: Sequence[Evidence], rules: Rules, metrics: Seque
             for metric, own in by_metric.items()
             if own
         ],
-        warnings=distinct([*incomplete, *(own for each in planned for own in each.evidence.unseen_warnings(metrics))]),
+        warnings=distinct([*incomplete, *(own for each in planned for own in each.warnings)]),
     )
 
 

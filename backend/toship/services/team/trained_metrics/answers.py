@@ -1,5 +1,7 @@
 """A trained metric's report in two or three sentences."""
 
+from collections.abc import Mapping
+
 from toship.charts.numbers import p_statement, percent
 from toship.results.trained_metrics import CONCLUSIONS, Findings, Gain, SliceTrial
 from toship.stats.resampling import FEWEST_DOCUMENTS
@@ -15,9 +17,13 @@ def answer_of(name: str, findings: Findings) -> str:
     if findings.conclusion != "better" or (over_chrf := findings.gains.get("chrf")) is None:
         return f"{answer}."
     # A plain encoder is easy to beat, so the answer names the metric that costs nothing too.
-    if not _is_significant(over_chrf):
-        return f"{answer}, but not clearly better than chrF."
-    return f"{answer}, and than chrF." if over_chrf.delta > 0 else f"{answer}, but worse than chrF."
+    if beats_chrf(findings.gains):
+        return f"{answer}, and better than chrF."
+    return f"{answer}, but {'worse' if _is_significant(over_chrf) else 'not clearly better'} than chrF."
+
+
+def beats_chrf(gains: Mapping[str, Gain]) -> bool:
+    return "chrf" in gains and gains["chrf"].delta > 0 and _is_significant(gains["chrf"])
 
 
 def detail_of(name: str, findings: Findings) -> str:
