@@ -24,6 +24,8 @@ SPECIAL = {
     ("PUT", f"{P}/members/{{user}}"): "admin",
     ("DELETE", f"{P}/members/{{user}}"): "admin",
     ("DELETE", f"{P}/reviews/{{review}}"): "admin",
+    ("PUT", f"{P}/trained-metrics/{{name}}"): "admin",
+    ("DELETE", f"{P}/trained-metrics/{{name}}"): "admin",
     ("POST", f"{P}/reviews/{{review}}/comments"): "viewer",
     ("DELETE", f"{P}/reviews/{{review}}/comments/{{comment}}"): "viewer",
 }

@@ -12,6 +12,7 @@ from support import inline, programs
 from support.accounts import PASSWORD
 from support.api import Api, form, http, table
 from support.data import OUTPUT, REFERENCE, damaged, sentences, text
+from support.training import idle_trainer, upload_rated
 from toship.services.engine.worker import Worker
 from toship.settings import Settings
 from toship.storage import catalogue
@@ -145,6 +146,11 @@ def test_every_write_to_a_project_raises_its_revision(one_api, sqlite_server):
     (judge := Worker(sqlite_server.database, judging, ["judge"], pid=1)).announce()
     write("POST", test_set + "/judge", ids="t")
     judge.retire()
+
+    upload_rated(api, "rated", documents=20)
+    with idle_trainer(sqlite_server.database):
+        write("PUT", "/trained-metrics/{name}", ids=["ours"], json={"test_sets": ["rated"]})
+    write("DELETE", "/trained-metrics/{name}", ids=["ours"])
 
     job = api.get("/jobs")["jobs"][0]["id"]
     with sqlite_server.database.write() as session:

@@ -18,7 +18,7 @@ from toship.demo import load_demo
 from toship.demo.corpus import read_corpus
 
 PAGES = ["", "/verdict", "/leaderboard", "/comparison", "/accuracy", "/outliers"]
-PAGES += ["/thresholds", "/differences", "/segment-accuracy", "/damages"]
+PAGES += ["/thresholds", "/differences", "/segment-accuracy", "/damages", "/mbr"]
 
 
 @pytest.fixture(scope="module")
