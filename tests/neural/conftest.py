@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+import transformers
 from comet.models import ReferencelessRegression, RegressionMetric
 
 from support import models
@@ -11,6 +12,12 @@ from support import models
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     return models.xlm_roberta(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A plain encoder with a masked-language head."""
+    return models.bert(tmp_path_factory.mktemp("models") / "tiny-bert", transformers.BertForMaskedLM)
 
 
 def _saved(factory, name, encoder, kind):
