@@ -1,6 +1,6 @@
 """Writes this release's stored database, of made-up data, and the answers that it gives. Never rewrite an old one.
 
-.venv/bin/python tests/storage/releases/write.py
+HF_HUB_OFFLINE=1 .venv-neural/bin/python tests/storage/releases/write.py
 """
 
 import gzip
@@ -12,14 +12,16 @@ from contextlib import closing
 from pathlib import Path
 
 import httpx
+import transformers
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from support import programs
+from support import models, programs
 from support.accounts import PASSWORD
 from support.api import Api, table
 from support.data import damaged, sentences, text
 from support.studies import start
+from support.training import upload_rated
 
 SUITE = """source_lang: de
 target_lang: en
@@ -37,6 +39,7 @@ ASKED = [
     "/suites/s/definition",
     "/suites/s/results",
     "/test-sets/t/leaderboard",
+    "/trained-metrics/ours",
 ]
 
 
@@ -64,12 +67,15 @@ def fill(api):
     api.ok("DELETE", "/reviews/2")
     api.ok("POST", "/reviews/1/comments", json={"text": "Schön", "test_set": "t", "line": 2})
     api.ok("POST", "/reviews/1/decisions", json={"decision": "approve", "reason": "Fine", "make_baseline": True})
+    upload_rated(api, "rated", documents=30)
+    api.ok("PUT", "/trained-metrics/ours", json={"test_sets": ["rated"], "pretraining": ["tapt"]})
+    assert api.get("/trained-metrics/ours")["state"] == "ready"
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder)
-        with programs.server(data) as server:
+        with programs.server(data, training_base=models.bert(data / "base", transformers.BertForMaskedLM)) as server:
             httpx.post(
                 f"{server.url}/api/v1/users", json={"name": "reader", "password": PASSWORD}, trust_env=False
             ).raise_for_status()
