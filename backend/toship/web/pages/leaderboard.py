@@ -8,6 +8,7 @@ from starlette.responses import HTMLResponse
 from toship.charts import numbers
 from toship.charts.leaderboard import head_to_head, score_intervals
 from toship.charts.style import Figure
+from toship.metrics.trained import is_trained
 from toship.results.leaderboard import Leaderboard
 from toship.results.rankings import Duel, Method, RankedSystem
 from toship.services.analyses.contents import TestSetContents
@@ -27,6 +28,7 @@ class Measure:
     systems: dict[str, RankedSystem]  # best first
     pairs: Sequence[Duel]
     method: Method | None
+    is_trained: bool = False
 
     @property
     def places(self) -> int:
@@ -104,7 +106,8 @@ def _measures(board: Leaderboard) -> list[Measure]:
         scored.sort(key=lambda system: (-system.value if metric.higher_is_better else system.value, system.name))
         pairs = [pair for pair in board.pairs if pair.metric == metric.name]
         if systems := {system.name: system for system in scored}:
-            measures.append(Measure(metric.name, metric.label, metric.higher_is_better, systems, pairs, metric.method))
+            described = metric.name, metric.label, metric.higher_is_better
+            measures.append(Measure(*described, systems, pairs, metric.method, is_trained(metric.signature)))
     if (human := board.human) and human.systems:
         measures.append(Measure(None, human.label, True, {s.name: s for s in human.systems}, human.pairs, human.method))
     return measures
@@ -117,6 +120,8 @@ def _headline(main: Measure, human: Measure | None) -> Headline:
     if not others:
         return Headline(f"{leader.name} has a {measure} of {score}.", "Upload another system to compare it with.")
     opinion, objects = _human_opinion(leader.name, main, human) if human and main.metric else ("", False)
+    if opinion and main.is_trained and not objects:
+        opinion = "It was trained on this project’s ratings, so their agreeing with it proves nothing."
     best, tone = f"{leader.name} has the best {measure} ({score})", "neutral"
     if tied := [other.name for other in others if other.value == leader.value]:
         answer = f"{joined([leader.name, *tied])} share the best {measure} ({score})."

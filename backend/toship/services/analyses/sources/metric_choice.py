@@ -28,7 +28,9 @@ def default_metrics(evidence: Sequence[Evidence]) -> list[str]:
     imported = {metric for each in evidence for metric in each.scores}
     # The first metric orders a leaderboard, so the families known to agree best with humans lead.
     order = sorted(imported, key=lambda m: ("comet" not in m.lower(), not m.lower().startswith("chrf"), m.lower(), m))
-    return [*built_in, *order]
+    # Beside a trained metric, all are judged on its held-out documents alone. So it is a default only in its reviews.
+    trained = [metric for each in evidence if each.reviewed for metric in each.trained]
+    return [*trained, *built_in, *order]
 
 
 def is_judged(evidence: Evidence) -> bool:
@@ -43,7 +45,6 @@ def offered_metrics(evidence: Sequence[Evidence]) -> list[str]:
     has_text = any(each.version.segments for each in evidence)
     has_references = any(each.version.references for each in evidence)
     extra = (name for name, metric in METRICS.items() if (has_references if metric.needs_reference else has_text))
-    # A trained metric is never a default one: beside it, all metrics are judged on its held-out documents alone.
     names = [*(evidence[0].trained if has_references else ()), *extra]
     return list(
         dict.fromkeys([*default_metrics(evidence), *(name for name in names if _is_open_to(evidence[0], name))])
