@@ -127,6 +127,19 @@ def test_numbers_in_any_locales_spelling(source, lang, right, wrong):
     assert [each for each in wrong if not lost_numbers(source, each, "en", lang)] == []
 
 
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("um 19 Uhr", ["at 7 p.m.", "at 7pm", "at 19:00"], ["at 7 a.m.", "at 8 p.m.", "at 7"]),
+        ("gegen 19.15 Uhr", ["around 7:15 p.m.", "around 7.15 pm"], ["around 7:50 p.m.", "around 7:15 a.m."]),
+        ("um 23:15", ["at 11:15 PM"], ["at 11:15 AM"]),
+        ("in den 90er-Jahren", ["in the 1990s", "in the 90s"], ["in the 1980s", "in 1990"]),
+    ],
+)
+def test_english_has_its_own_clock_and_decades(source, right, wrong):
+    assert [each for each in right + wrong if lost_numbers(source, each, "de", "en")] == wrong
+
+
 @given(st.text("0123456789.,:' ٫٢万pm", max_size=14))
 def test_a_copy_loses_no_number(text):
     assert lost_numbers(text, text, "en", "en") == []

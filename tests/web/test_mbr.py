@@ -9,6 +9,7 @@ from support.api import codes, table
 from support.data import damaged, lines_of, public, sentences
 from support.pages import answer, settled, table_rows, words
 from toship.behaviour.damages import SINGLE_CHANGES, damage
+from toship.behaviour.mbr import names_lost
 from toship.services.analyses.behaviour import mbr
 
 BY_SACREBLEU = {"chrf": (CHRF(), 1), "bleu": (BLEU(effective_order=True), 1), "ter": (TER(), -1)}
@@ -28,20 +29,22 @@ def test_picks_and_losses_on_wmt22_are_those_of_a_search(one_api):
     outputs = {path.name.split(".")[3]: lines_of(path)[:30] for path in files}
     one_api.outputs(path := one_api.test_set("t", source, []), **outputs)
     found = one_api.get(f"{path}/mbr", metrics="chrf,bleu,ter")["metrics"]
-    changed = {name: damage(own, source, "en", kinds=SINGLE_CHANGES)["word"].lines for name, own in outputs.items()}
+    changed = {name: damage(own, source, "en", kinds=SINGLE_CHANGES) for name, own in outputs.items()}
     for metric, own in found.items():
         every = [
             {name: utility(metric, outputs[name][row], name, outputs, row) for name in outputs} for row in range(30)
         ]
         picked = [each[pick] for each, pick in zip(every, own["picks"], strict=True)]
         assert picked == pytest.approx([max(each.values()) for each in every])
-        losses = [
-            picked[row] - utility(metric, changed[pick][row], pick, outputs, row)
-            for row, pick in enumerate(own["picks"])
-            if row in changed[pick]
-        ]
         spread = pstdev(value for each in every for value in each.values())
-        assert (own["losses"]["word"]["mean"], len(losses) > 20) == (pytest.approx(fmean(losses) / spread), True)
+        losses = {
+            row: (picked[row] - utility(metric, changed[pick]["word"].lines[row], pick, outputs, row)) / spread
+            for row, pick in enumerate(own["picks"])
+            if row in changed[pick]["word"].lines
+        }
+        beside_numbers = [loss for row, loss in losses.items() if row in changed[own["picks"][row]]["number"].lines]
+        assert own["losses"]["word"]["mean"] == pytest.approx(fmean(losses.values()))
+        assert own["losses"]["number"]["word_mean"] == pytest.approx(fmean(beside_numbers))
         assert sum(own["shares"].values()) == pytest.approx(1)
     assert len(found) == 3
 
@@ -69,6 +72,11 @@ def test_a_metric_that_prefers_the_fluent_majority_is_shown_to_lose_numbers(one_
     page = settled(api, "/mbr")
     assert "Lost the number 1950 line 1" in words(page) and table_rows(page, "shares")[0] == ["a", "50.0%"]
     assert "Picks that changed a number or a name" in api.get(f"{path}/mbr", format="markdown").decode()
+
+
+def test_a_name_in_another_case_is_kept_and_a_word_that_one_system_left_untranslated_is_no_name():
+    outputs = ["He joined Nasa in May.", "He joined Nasa in Mai.", "He joined NASA in May.", "He joined us in May."]
+    assert names_lost("Er kam im Mai zur Nasa.", outputs) == [[], [], [], ["Nasa"]]
 
 
 def test_past_its_size_it_samples_and_says_so(one_api, monkeypatch):

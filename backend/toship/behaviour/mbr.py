@@ -96,4 +96,4 @@ def names_lost(source: str, outputs: Sequence[str]) -> list[list[str]] | None:
     counts = Counter(name for output in outputs for name in set(names_in(output, source)))
     if not (names := sorted(name for name, count in counts.items() if 2 * count >= len(outputs))):
         return None
-    return [[name for name in names if name not in output] for output in outputs]
+    return [[name for name in names if name.casefold() not in output.casefold()] for output in outputs]

@@ -13,6 +13,8 @@ _MARKS = str.maketrans({"٫": ".", "٬": "'", "،": ",", "’": "'"})
 _TIME = re.compile(
     r"(?<![0-9.,:'])(?<![0-9] )([0-9]{1,2})(?:(?::|\.(?=[0-9]{2} ?[ap]\.?m\b))([0-9]{2})(?![.,' ]?[0-9]))?( ?p\.?m\b)?"
 )
+_BY_12_HOURS = re.compile(r"(?<![0-9.,:])(1[0-2]|0?[1-9])(?:[:.]([0-5][0-9]))? ?([ap])\.?m\b")
+_DECADE = re.compile(r"\b(?:19|20)([0-9]0)s\b")
 
 
 def _plain(text: str) -> str:
@@ -135,8 +137,25 @@ def numbers_of(source: str, lang: str) -> list[Wanted]:
     return wanted
 
 
+def _as_others_write(text: str) -> str:
+    """With "7:15 pm" as 19.15, and "1990s" as 90."""
+
+    def by_24_hours(time: re.Match[str]) -> str:
+        hour = int(time[1]) % 12 + 12 * (time[3] == "p")
+        return f"{hour}.{time[2]}" if time[2] else str(hour)
+
+    return _DECADE.sub(r"\1", _BY_12_HOURS.sub(by_24_hours, text))
+
+
 def lost_numbers(source: str, translation: str, source_lang: str, target_lang: str) -> list[str]:
     text, wanted = _plain(translation), numbers_of(source, source_lang)
+    lost = _lost_in(text, wanted, target_lang)
+    if lost and (rewritten := _as_others_write(text)) != text:
+        lost = _lost_in(rewritten, lost, target_lang)
+    return [number.written for number in lost]
+
+
+def _lost_in(text: str, wanted: Sequence[Wanted], target_lang: str) -> list[Wanted]:
     values = {value for each in wanted for value in each.values}
     timeless = _TIME.sub(lambda time: ";" if time[2] or time[3] else time[0], text)  # split as the source was
     shown = _readings(text, target_lang, values) | _readings(timeless, target_lang, values)
@@ -152,4 +171,4 @@ def lost_numbers(source: str, translation: str, source_lang: str, target_lang: s
             or any(is_spelt_out(value, text, target_lang) for value in whole)
         )
 
-    return [number.written for number in wanted if not is_kept(number)]
+    return [number for number in wanted if not is_kept(number)]

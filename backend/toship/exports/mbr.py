@@ -6,6 +6,10 @@ from toship.exports.sheets import Cell, Sheet, ShownNumber
 from toship.results.mbr import CHANGE_LABELS, Mbr
 
 
+def _two_places(value: float) -> str:
+    return numbers.fixed(value, 2)
+
+
 def mbr_tables(mbr: Mbr) -> list[Sheet]:
     probed = [(each.label, mbr.metrics[each.name]) for each in mbr.states if each.name in mbr.metrics]
     losses: list[list[Cell]] = [
@@ -13,7 +17,8 @@ def mbr_tables(mbr: Mbr) -> list[Sheet]:
             label,
             CHANGE_LABELS[kind],
             loss.segments,
-            *with_interval(loss.mean, loss.ci, lambda value: numbers.fixed(value, 2)),
+            *with_interval(loss.mean, loss.ci, _two_places),
+            ShownNumber.of(loss.word_mean, _two_places),
             ShownNumber.of(loss.p_value, numbers.p_value),
             "yes" if loss.is_blind else "",
         ]
@@ -43,7 +48,7 @@ def mbr_tables(mbr: Mbr) -> list[Sheet]:
     return [
         Sheet(
             f"What a change costs a pick on {mbr.test_set}",
-            ["Metric", "Changed", "Segments", "Loss of utility", "Low", "High", "p against a word", "Blind"],
+            ["Metric", "Changed", "Segments", "Loss of utility", "Low", "High", "A word there", "p", "Blind"],
             losses,
             notes_on(mbr.states, mbr.warnings),
         ),

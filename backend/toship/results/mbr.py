@@ -27,7 +27,10 @@ class Loss(BaseModel):
     segments: int = Field(description="Whose pick could be changed in this way")
     mean: float
     ci: Interval | None
-    p_value: float | None = Field(description="Against an ordinary word, on the picks that have both")
+    word_mean: float | None = Field(
+        description="For an ordinary word in the same picks, since those with numbers are longer"
+    )
+    p_value: float | None = Field(description="Against that")
     is_blind: bool = Field(description="Whether it costs significantly less than an ordinary word")
 
 

@@ -1,5 +1,6 @@
 """One run of training: what it is given, what it leaves, and how it keeps its place."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -11,6 +12,7 @@ from toship.results.trained_metrics import RECIPE_LABELS, Findings, Pretraining,
 from toship.training.split import Split
 
 _POINTS = 40  # of each stage's curve of loss
+_FEWEST_STEPS = 4  # in one point, since single steps swing too far to show a trend
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Course:
     def advance(self, stage: str, share: float, losses: Sequence[float] = ()) -> None:
         """Tells how much of a stage is done. Earlier stages count as done, whether they ran or not."""
         if losses:
-            runs = np.array_split(losses, min(_POINTS, len(losses)))
+            runs = np.array_split(losses, min(_POINTS, math.ceil(len(losses) / _FEWEST_STEPS)))
             self._losses[stage] = [round(float(run.mean()), 4) for run in runs]
         before = sum(list(self._efforts.values())[: list(self._efforts).index(stage)])
         done = (before + share * self._efforts[stage]) / sum(self._efforts.values())

@@ -55,7 +55,7 @@ async def show(page: Frame) -> HTMLResponse:
             headline=_headline(picks, offered[metric]),
             twin=page.twin(MBR, name, query=query),
             picks=picks,
-            chart=loss_bars(picks) if picks.losses else None,
+            chart=loss_bars(picks),
         )
     )
 
@@ -66,16 +66,17 @@ def _headline(picks: MetricPicks, label: str) -> Headline:
         for item, each in picks.kept.items()
         if each.by_picks < each.by_all_outputs and each.p_value is not None and each.p_value < ALPHA
     ]
-    detail = " ".join(
-        f"Its picks keep the {item}s in {numbers.percent(each.by_picks)} of the segments that have any, and the "
-        f"average output does in {numbers.percent(each.by_all_outputs)}."
+    kept = [
+        f"the {item}s in {numbers.percent(each.by_picks)} of segments (an average output: "
+        f"{numbers.percent(each.by_all_outputs)})"
         for item, each in picks.kept.items()
-    )
+    ]
+    detail = f"Its picks keep {joined(kept)}." if kept else ""
     if worse:
         return Headline(f"Tuned on {label}, a system would lose more {joined(worse)}.", detail, "worse")
     if blind := [kind for kind, each in picks.losses.items() if each.is_blind]:
         answer = f"{label} minds a wrong {joined(blind, last='or')} less than an ordinary word."
-        return Headline(answer, f"Tuning on it would do little to keep them right. {detail}", "mixed")
+        return Headline(answer, detail, "mixed")
     if tested := [kind for kind, each in picks.losses.items() if each.p_value is not None]:
         return Headline(f"Nothing shows that {label} is blind to a wrong {joined(tested, last='or')}.", detail)
     return Headline(f"These outputs have too few numbers and names to test {label} on.", detail)

@@ -53,15 +53,19 @@ def _losses(probed: Probed, sample: Sample) -> dict[str, Loss]:
     known = probed.utilities[~np.isnan(probed.utilities)]
     if not (known.size and known.std()):
         return {}
-    compared = _compare({kind: own / known.std() for kind, own in probed.losses.items()}, sample)
+    # A number or a name counts only where an ordinary word of the same pick can be set against it.
+    has_word = ~np.isnan(probed.losses["word"])
+    scaled = {kind: np.where(has_word, own / known.std(), np.nan) for kind, own in probed.losses.items()}
+    compared = _compare(scaled, sample)
     losses = {}
     for kind in filter(compared.estimates.__contains__, probed.losses):
         to_word = compared.differences.get((kind, "word"))  # the word's loss minus this one
         p_value = to_word.p_value if to_word else None
         losses[kind] = Loss(
-            segments=int((~np.isnan(probed.losses[kind])).sum()),
+            segments=int((~np.isnan(scaled[kind])).sum()),
             mean=compared.estimates[kind].value,
             ci=compared.estimates[kind].ci,
+            word_mean=compared.estimates[kind].value + to_word.delta if to_word else None,
             p_value=p_value,
             is_blind=bool(to_word and to_word.delta > 0 and p_value is not None and p_value < ALPHA),
         )
