@@ -209,7 +209,9 @@ def test_a_real_worker_scores_between_steps_stops_when_cancelled_and_is_outlived
         # Only a stage that is read back, and not trained again, can now show a loss of 7.
         first_epoch = "No pretraining: epoch 1 on the ratings"
         with database.write() as session:
-            stored = session.scalars(select(TrainingCheckpoint).where(TrainingCheckpoint.key.endswith(first_epoch))).one()
+            stored = session.scalars(
+                select(TrainingCheckpoint).where(TrainingCheckpoint.key.endswith(first_epoch))
+            ).one()
             tensors = safetensors.torch.load(stored.data)
             stored.data = safetensors.torch.save(tensors | {"losses/": tensors["losses/"].fill_(7)})
             worker = session.get(Job, job).worker
