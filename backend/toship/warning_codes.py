@@ -36,6 +36,7 @@ class WarningCode(StrEnum):
     LINE_BREAKS = "line-breaks"
     LOW_AUTHENTIC_SHARE = "low-authentic-share"
     LOWER_IS_BETTER = "lower-is-better"
+    MAY_BE_TRAINED_ON = "may-be-trained-on"
     METRIC_LEFT_OUT = "metric-left-out"
     MIXED_SCALES = "mixed-scales"
     NAME_SHADOWS_METRIC = "name-shadows-metric"

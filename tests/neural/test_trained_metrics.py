@@ -114,7 +114,7 @@ def test_no_page_judges_it_on_what_it_was_trained_or_chosen_on(trained):
     """With the ratings of all other lines turned upside down, it would be wrong on every pair if those counted."""
     api, asked = trained.api, {"metrics": "ours", "test_sets": "copy"}
     path = api.test_set("copy", SOURCE, [REFERENCE], [f"d{row // 3}" for row in range(len(SOURCE))], role="diagnostic")
-    api.outputs(path, **{f"renamed-{name}": lines for name, lines in OUTPUTS.items()})
+    api.outputs(path, **{f"renamed-{name}": [f" {line} ." for line in lines] for name, lines in OUTPUTS.items()})
     turned = {
         f"renamed-{name}": [score if row + 1 in trained.held_out else 110 - score for row, score in enumerate(own)]
         for name, own in SCORES.items()
@@ -148,6 +148,13 @@ def test_no_page_judges_it_on_what_it_was_trained_or_chosen_on(trained):
     api.outputs(path, **later)
     rate(api, path, {name: [40 + n + row % 5 for row in range(len(SOURCE))] for n, name in enumerate(later)})
     assert api.get("/segment-accuracy", **asked)["test_sets"][0]["segments"] == len(SOURCE)
+    api.ok("PUT", f"{path}/outputs/renamed-s0", text(damaged(REFERENCE, 0.1, 9)), replace=True)
+    replaced = api.get("/accuracy", **asked)
+    assert (len(replaced["system_pairs"]), "may have seen the old text" in str(replaced["warnings"])) == (10, True)
+
+    api.ok("DELETE", f"{path}/judgements/esa")
+    rate(api, path, turned, segment_ids="opaque")
+    assert "may-be-trained-on" in codes(api.get("/accuracy", **asked))
     api.ok("DELETE", path)
 
 
@@ -168,6 +175,8 @@ def test_a_review_holds_on_to_it_and_a_backup_takes_it_to_postgresql(trained, ti
     review = api.ok("POST", "/reviews", json={"title": "r", **pair, "test_sets": ["t"]}, wait=120)
     (signal,) = review["verdict"]["language_pairs"][0]["signals"]
     assert (signal["metric"], signal["counted"], review["verdict"]["decision"]) == ("ours", True, "better")
+    page = words(settled(api, "/reviews/1"))
+    assert "may favour the outputs that it knows" in page and "Counts whenever it is significant" in page
     assert "Review 1" in api.refused(409, "DELETE", "/trained-metrics/ours")
 
     url = postgres.new_database()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from toship.metrics.learned import LearnedMetric, LearnedScorer, ModelChoice, has_neural_extra
 
@@ -42,5 +43,9 @@ def is_trained(signature: str | None) -> bool:
 
 
 def translation_key(source: str, output: str) -> str:
-    """Names a translation by its text, so that it is known again under another system's or test set's name."""
-    return hashlib.sha256(f"{source.strip()}\n{output.strip()}".encode()).hexdigest()[:16]
+    """Names a translation by its letters and digits, so that it is known again under other names and after tidying.
+
+    These keys are stored, so how they are made must never change.
+    """
+    letters = ("".join(filter(str.isalnum, normalize("NFKC", text).casefold())) for text in (source, output))
+    return hashlib.sha256("\n".join(letters).encode()).hexdigest()[:16]

@@ -17,6 +17,7 @@ from toship.services.analyses.meta.pooled_test_set import PooledTestSet
 from toship.services.analyses.meta.queries import AccuracyQuery, Scenario
 from toship.services.analyses.meta.reference_variants import find_variants, with_pooled_variants
 from toship.services.analyses.sources.evidence import Evidence
+from toship.services.analyses.sources.held_out import unseen_by, unseen_warnings
 from toship.services.analyses.sources.human_choice import human_scores_or_warning, scores_of
 from toship.services.analyses.sources.human_scores import HumanScores
 from toship.services.analyses.sources.human_translations import human_translations
@@ -100,7 +101,7 @@ class Candidates:
         for each in self.rated if metrics else ():
             systems = frozenset.intersection(*map(each.covered, metrics))
             if each.pairs(systems):
-                unseen = each.evidence.unseen_by(metrics, each.human)
+                unseen = unseen_by(each.evidence, metrics, each.human)
                 test_set = PooledTestSet(
                     test_set=each.evidence.name,
                     direction=direction_of(each.evidence.version),
@@ -137,7 +138,7 @@ class Candidates:
             for metric in metrics
             if len({each.sources[metric].info.higher_is_better for each in self.rated if each.covered(metric)}) > 1
         ]
-        held_out = (warning for each in self.rated for warning in each.evidence.unseen_warnings(metrics, each.human))
+        held_out = (warning for each in self.rated for warning in unseen_warnings(each.evidence, metrics, each.human))
         return distinct([*turned, *held_out, *self.warnings, *own])
 
 

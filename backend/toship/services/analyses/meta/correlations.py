@@ -20,6 +20,7 @@ from toship.services.analyses.meta.correlation_table import CorrelationsSpec
 from toship.services.analyses.meta.coverage import as_warnings, metric_left_out, systems_left_out, widely_covering
 from toship.services.analyses.meta.queries import JudgingQuery
 from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.held_out import unseen_by, unseen_warnings
 from toship.services.analyses.sources.human_choice import find_human_scores, human_scores_or_warning
 from toship.services.analyses.sources.human_scores import HumanScores
 from toship.services.analyses.sources.human_translations import human_translations
@@ -111,7 +112,7 @@ def _plan(
     for each in planned:
         if each.human and each.usable:
             names = [source.info.name for source in each.usable]
-            unseen = each.evidence.unseen_by(names, each.human, same_lines=True)
+            unseen = unseen_by(each.evidence, names, each.human, same_lines=True)
             scores = [source.scores.only(unseen) for source in each.usable]
             spec = CorrelationsSpec(human=each.human.only(unseen), metrics=scores, cutoff=query.cutoff)
             tasks[each.name] = Task(spec, f"Correlations on {each.name}")
@@ -123,7 +124,7 @@ def _answer(planned: _Planned, outcome: Outcome | None, cutoff: float) -> Correl
     table = CorrelationTable.model_validate_json(outcome.data) if outcome and outcome.state == "ready" else _NOTHING
     human, scored = planned.human, {source.info.label: source.scores.systems for source in planned.usable}
     systems = list(systems_left_out(planned.name, human.rows, planned.excluded, scored)) if human and scored else []
-    held_out = planned.evidence.unseen_warnings([source.info.name for source in planned.usable], human)
+    held_out = unseen_warnings(planned.evidence, [source.info.name for source in planned.usable], human)
     return Correlations(
         **dict(table),
         test_set=planned.name,

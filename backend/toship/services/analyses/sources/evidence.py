@@ -15,8 +15,6 @@ from toship.metrics.learned import LearnedMetric, ModelCard
 from toship.metrics.trained import TRAINED
 from toship.notices import Notice, notice
 from toship.results.verdict import CampaignInputs, TestSetInputs
-from toship.services.analyses.sources.human_scores import HumanScores
-from toship.services.analyses.sources.unseen import Unseen
 from toship.services.engine.offers import Offer, Offers
 from toship.services.engine.scoring import Scoring, default_references
 from toship.services.engine.work import Work
@@ -26,7 +24,7 @@ from toship.storage.blobs import digest
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, Submission, TestSet, TestSetVersion
 from toship.storage.trained_metrics import stored_metrics
 from toship.warning_codes import WarningCode
-from toship.wording import joined, listed, quoted
+from toship.wording import listed, quoted
 
 _MAY_PAY = "may pay"
 
@@ -86,22 +84,6 @@ class Evidence:
 
     def needs_model(self, metric: str) -> bool:
         return isinstance(self.built_in(metric), LearnedMetric)
-
-    def unseen_by(self, metrics: Iterable[str], human: HumanScores, *, same_lines: bool = False) -> Unseen | None:
-        """Which ratings these metrics may be judged on. None if on all, as when the ratings are not tied to lines."""
-        signatures = sorted({self.trained[metric].card.signature for metric in metrics if metric in self.trained})
-        if not (signatures and human.segments.count and self.version.source_hash):
-            return None
-        outputs = {each.system.name: each.hash for each in self.outputs if each.system.name in human.rows}
-        return Unseen(signatures=signatures, source=self.version.source_hash, outputs=outputs, same_lines=same_lines)
-
-    def unseen_warnings(self, metrics: Iterable[str], human: HumanScores | None) -> list[Notice]:
-        names = [metric for metric in metrics if metric in self.trained]
-        message = (
-            f"Translations that {joined(names, last='or')} was trained or chosen on are left out, for every metric. "
-            "What remains are its held-out documents and later ratings."
-        )
-        return [notice(WarningCode.HELD_OUT_ONLY, message)] if human and self.unseen_by(names, human) else []
 
     @property
     def scored(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Keeps a trained metric from being judged on the translations that it was trained or chosen on."""
+"""The translations that trained metrics have not seen, as a spec names them and a worker finds them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -16,6 +16,7 @@ class Unseen(BaseModel):
     signatures: list[str]
     source: str
     outputs: dict[str, str]  # hashes, by system
+    outdated: list[str]  # systems whose ratings are of other text, which may be the very text that was seen
     # For comparing means. A line that was seen for one system is then left out for all.
     same_lines: bool = False
 
@@ -29,4 +30,5 @@ class Unseen(BaseModel):
 
         masks = {system: unseen_in(uploads.lines(key)) for system, key in self.outputs.items()}
         shared: Mask = np.logical_and.reduce([np.ones(len(source), dtype=bool), *masks.values()])
-        return {system: shared if self.same_lines else masks.get(system, shared) for system in systems}
+        kept = {system: shared if self.same_lines else masks.get(system, shared) for system in systems}
+        return {system: mask & (system not in self.outdated) for system, mask in kept.items()}

@@ -15,6 +15,7 @@ from toship.services.analyses.declaration import Analysis
 from toship.services.analyses.rankings.human import human_task
 from toship.services.analyses.rankings.ranking import ranking_task
 from toship.services.analyses.sources.evidence import Evidence, gather
+from toship.services.analyses.sources.held_out import unseen_by, unseen_warnings
 from toship.services.analyses.sources.human_choice import human_scores_or_warning
 from toship.services.analyses.sources.human_translations import human_translations
 from toship.services.analyses.sources.metric_choice import default_metrics, label_of
@@ -51,12 +52,12 @@ def _plan_test_set(evidence: Evidence, metrics: Sequence[str]) -> _Planned | Non
         return None
     current = {each.system.name for each in evidence.judgements if scores.includes(each) and evidence.is_current(each)}
     systems = sorted(current - human_translations(evidence))
-    sources, unseen = {}, evidence.unseen_by(metrics, scores)
+    sources, unseen = {}, unseen_by(evidence, metrics, scores)
     for metric in metrics:
         outdated = {each.system.name for each in evidence.scores.get(metric, ()) if not evidence.is_current(each)}
         source = find_source(evidence, metric, systems=set(systems) - outdated)
         sources[metric] = replace(source, scores=source.scores.only(unseen))
-    human, warnings = human_task(evidence, scores.only(unseen)), evidence.unseen_warnings(metrics, scores)
+    human, warnings = human_task(evidence, scores.only(unseen)), unseen_warnings(evidence, metrics, scores)
     return _Planned(evidence, human, systems, sources, warnings) if len(systems) > 1 else None
 
 
