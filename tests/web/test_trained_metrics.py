@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from support.api import table
+from support.api import codes, table
 from support.browsing import ODD
 from support.data import text
 from support.pages import answer, settled, words
@@ -49,23 +49,36 @@ def test_ratings_of_replaced_text_and_of_human_translations_are_not_trained_on(o
     assert split["held_out"] == {"documents": 6, "translations": 6 * LINES * 3}
 
 
-def test_asking_again_starts_nothing_and_deleting_its_text_ends_it(one_api, trainer):
+def test_raters_who_each_saw_one_system_are_warned_of(one_api, trainer):
+    path, scores = upload_rated(one_api, documents=20), simulated(20)[3]
+    rows = [(system, row + 1, score, system) for system, own in scores.items() for row, score in enumerate(own)]
+    one_api.ok("POST", f"{path}/judgements", table("system,segment,score,annotator", rows), protocol="da")
+    assert codes(one_api.ok("PUT", "/trained-metrics/da", json={"protocol": "da"})) == ["raters-confounded"]
+    assert codes(one_api.ok("PUT", "/trained-metrics/esa", json={"protocol": "esa"})) == []
+
+
+def test_it_stands_apart_from_other_jobs_and_asking_again_starts_only_a_failed_one(one_api, trainer):
     api = one_api
     path = upload_rated(api, documents=20)
-    first = api.ok("PUT", "/trained-metrics/ours")
+    other, asked = upload_rated(api, "other", documents=2, seed=1), {"test_sets": ["t"]}
+    first = api.ok("PUT", "/trained-metrics/ours", json=asked)
     assert (first["state"], first["job"]["queue"]) == ("pending", "gpu")
-    assert api.ok("PUT", "/trained-metrics/ours", json={"test_sets": ["t"]}) == first
+    assert api.ok("PUT", "/trained-metrics/ours", json=asked) == first
     assert "other data or options" in refusal(api, 409, seed=1)
     assert "has not ended" in api.refused(409, "GET", "/trained-metrics/ours/weights")
     assert "no metric 'ours'" in api.refused(422, "GET", f"{path}/leaderboard", metrics="ours")
     scores = table("system,segment,score", [("s0", 1, 1)])
     assert "trained metric" in api.refused(409, "POST", f"{path}/scores", scores, metric="ours")
 
-    api.ok("POST", "/jobs/cancel", queue="gpu")
+    listed = api.ok("POST", "/jobs/cancel")
+    assert (listed["unfinished"], listed["jobs"][0]) == (0, first["job"])
+    api.ok("POST", f"/jobs/{first['job']['id']}/cancel")
+    assert api.ok("POST", "/jobs/retry")["failed"] == 0
     assert api.get("/trained-metrics/ours")["detail"] == "It was cancelled."
-    assert api.ok("PUT", "/trained-metrics/ours")["state"] == "pending"
-    api.ok("DELETE", path)
-    assert api.get("/trained-metrics/ours")["detail"] == "Its job, or some of its text, was deleted."
+    assert api.ok("PUT", "/trained-metrics/ours", json=asked)["state"] == "pending"
+    api.ok("DELETE", other)
+    assert "was deleted" in api.get("/trained-metrics/ours")["detail"]
+    assert api.ok("PUT", "/trained-metrics/ours", json=asked)["state"] == "pending"
 
 
 def test_starting_cancelling_and_deleting_in_the_browser(one_api, trainer, page):
@@ -87,6 +100,10 @@ def test_starting_cancelling_and_deleting_in_the_browser(one_api, trainer, page)
     expect(page.locator("h1")).to_contain_text("did not finish")
     page.get_by_role("button", name="Go on training").click()
     expect(page.locator("h1")).to_contain_text("is being trained")
+    api.ok("DELETE", "/test-sets/other")
+    expect(page.locator("h1")).to_contain_text("did not finish")
+    page.get_by_role("button", name="Go on training").click()
+    expect(page.locator("h1")).to_contain_text("is being trained")
     page.get_by_role("button", name="Delete").click()
     expect(page.locator("h1")).to_contain_text("You can train a metric")
-    assert "gpu" not in api.get("/jobs")["busy_queues"]
+    assert "gpu" not in {job["queue"] for job in api.get("/jobs")["jobs"]}

@@ -52,10 +52,10 @@ class _Heartbeat(threading.Thread):
 
 
 class _Turns:
-    """Reports a long job's progress, and runs the jobs that have come in since. The long job's heartbeat goes on."""
+    """Reports a training's progress, and runs the jobs that have come in since. Its own heartbeat goes on meanwhile."""
 
-    def __init__(self, worker: Worker, kind: str, report: Progress) -> None:
-        self._worker, self._kind, self._report = worker, kind, report
+    def __init__(self, worker: Worker, report: Progress) -> None:
+        self._worker, self._report = worker, report
         self._looked_at = time.monotonic()
 
     def report(self, share: float) -> None:
@@ -63,7 +63,7 @@ class _Turns:
         if time.monotonic() - self._looked_at < _TURN_SECONDS:
             return
         with self._worker.database.read() as session:
-            waiting = jobs.queued_besides(session, self._worker.queues, self._kind)
+            waiting = jobs.queued_besides_training(session, self._worker.queues)
         for job_id in waiting:
             run_job(self._worker, job_id)
             self._report(share)
@@ -79,7 +79,7 @@ def run_job(worker: Worker, job_id: int) -> None:
     heartbeat.start()
     facts, started = {"job": job_id, "kind": held.kind, "attempt": held.attempt}, time.monotonic()
     try:
-        report = _Turns(worker, held.kind, heartbeat.report).report if held.spec.gives_way else heartbeat.report
+        report = _Turns(worker, heartbeat.report).report if held.kind == jobs.TRAINING else heartbeat.report
         execution.finish(database, held, execution.compute(worker, held, report))
         log.info("Job %d is done", job_id, extra=facts | {"seconds": round(time.monotonic() - started, 3)})
     except _LeaseLost:

@@ -22,7 +22,7 @@ class JobInfo(BaseModel):
 
 class JobList(Page):
     jobs: list[JobInfo]
-    unfinished: int
+    unfinished: int = Field(description="Trainings are listed, but count neither here nor in the fields below")
     failed: int
     progress: float = Field(description="Of all the work since the oldest unfinished job was queued, from 0 to 1")
     busy_queues: list[str] = Field(description="Queues that have unfinished jobs")

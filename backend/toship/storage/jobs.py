@@ -12,6 +12,8 @@ from toship.storage.tables import Announcement, Job
 
 ATTEMPTS = 3
 CANCELLED = "It was cancelled."
+# The kind of job that takes hours. Others run between its steps, and nothing that waits for "all work" waits for it.
+TRAINING = "training"
 UNFINISHED = ("queued", "running")
 
 _AFRESH: dict[str, Any] = {
@@ -70,9 +72,9 @@ def next_queued(session: Session, queues: Sequence[str]) -> int | None:
     return session.scalar(query.order_by(Job.urgent.desc(), Job.id).limit(1))
 
 
-def queued_besides(session: Session, queues: Sequence[str], kind: str) -> Sequence[int]:
-    """The waiting jobs of other kinds, whether or not a broker has them too."""
-    query = select(Job.id).where(Job.state == "queued", Job.queue.in_(queues), Job.kind != kind)
+def queued_besides_training(session: Session, queues: Sequence[str]) -> Sequence[int]:
+    """The jobs that are waiting, whether or not a broker has them too."""
+    query = select(Job.id).where(Job.state == "queued", Job.queue.in_(queues), Job.kind != TRAINING)
     return session.scalars(query.order_by(Job.urgent.desc(), Job.id)).all()
 
 

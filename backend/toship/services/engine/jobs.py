@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, case, delete, func, or_, select
+from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select
 from sqlalchemy.orm import Session
 
 from toship.errors import Conflict, NotFound
@@ -16,13 +16,21 @@ from toship.storage.tables import Job, Project
 
 QUEUES = ("cpu", "gpu", "judge")
 
+# A training is listed, but is followed, cancelled and tried again by itself: it takes hours, and an admin started it.
+_IS_ROUTINE = Job.kind != jobs.TRAINING
+
 
 def list_jobs(database: Database, project: str, paging: Paging) -> JobList:
     with database.read() as session:
-        mine = Job.project_id == catalogue.project(session, project).id
+        every = Job.project_id == catalogue.project(session, project).id
+        mine = and_(every, _IS_ROUTINE)
         unfinished = Job.state.in_(jobs.UNFINISHED)
         order = case({"running": 0, "queued": 1, "failed": 2}, value=Job.state, else_=3)
-        query = select(Job).where(mine).order_by(order, case((unfinished, Job.id), else_=-Job.id))
+        query = (
+            select(Job)
+            .where(every)
+            .order_by(Job.state == "done", ~_IS_ROUTINE, order, case((unfinished, Job.id), else_=-Job.id))
+        )
         rows = session.scalars(query.offset(paging.offset).limit(paging.limit)).all()
         counts = session.execute(select(Job.state, Job.queue, func.count()).where(mine).group_by(Job.state, Job.queue))
         by_state: Counter[str] = Counter()
@@ -37,7 +45,7 @@ def list_jobs(database: Database, project: str, paging: Paging) -> JobList:
             progress = session.scalars(select(share).where(mine, or_(unfinished, Job.finished_at >= since))).one()
         live = _workers_by_queue(session)
         return JobList(
-            total=by_state.total(),
+            total=session.scalars(select(func.count()).select_from(Job).where(every)).one(),
             jobs=[_info(row) for row in rows],
             unfinished=by_state["queued"] + by_state["running"],
             failed=by_state["failed"],
@@ -49,7 +57,7 @@ def list_jobs(database: Database, project: str, paging: Paging) -> JobList:
 
 def is_idle(database: Database, project: str) -> bool:
     with database.read() as session:
-        query = select(Job.id).join(Project, Project.id == Job.project_id).where(Project.name == project)
+        query = select(Job.id).join(Project, Project.id == Job.project_id).where(Project.name == project, _IS_ROUTINE)
         return session.scalar(query.where(Job.state.in_([*jobs.UNFINISHED, "failed"])).limit(1)) is None
 
 
@@ -92,7 +100,7 @@ def cancel_jobs(database: Database, project: str, queue: str | None) -> None:
 
 def _all_of(session: Session, project: str, queue: str | None) -> list[ColumnElement[bool]]:
     owner = catalogue.project(session, project, lock=True)
-    return [Job.project_id == owner.id, Job.queue.in_([queue] if queue else QUEUES)]
+    return [Job.project_id == owner.id, Job.queue.in_([queue] if queue else QUEUES), _IS_ROUTINE]
 
 
 def delete_job(database: Database, project: str, job_id: int) -> None:

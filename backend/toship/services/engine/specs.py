@@ -29,7 +29,6 @@ class Spec(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     kind: ClassVar[str]
-    gives_way: ClassVar[bool] = False  # it takes hours, so its worker runs other jobs between its steps
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:

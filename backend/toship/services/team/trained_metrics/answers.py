@@ -35,7 +35,9 @@ def detail_of(name: str, findings: Findings) -> str:
         f"your raters do. Its base orders {base}{tested}, and chrF {chrf}."
     ]
     if findings.conclusion == "too_few_documents":
-        sentences.append(f"A test takes {FEWEST_DOCUMENTS}, so have at least {FOLDS * FEWEST_DOCUMENTS} rated.")
+        sentences.append(
+            f"One document in {FOLDS} is held out, and it takes {FEWEST_DOCUMENTS} or more of those to tell."
+        )
     if losses := [_place(each) for each in findings.slices if _is_loss(each)]:
         sentences.append(f"It is worse than its base on {joined(losses)}.")
     return " ".join(sentences)

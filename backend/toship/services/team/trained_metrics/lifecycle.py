@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
@@ -34,7 +34,13 @@ from toship.services.engine.offers import Offers
 from toship.services.engine.work import Task, Work
 from toship.services.paging import Paging
 from toship.services.team.trained_metrics.answers import answer_of, detail_of
-from toship.services.team.trained_metrics.rated_text import RatedText, find_rated_text, load_split, usable_ratings
+from toship.services.team.trained_metrics.rated_text import (
+    RatedText,
+    find_rated_text,
+    load_split,
+    rater_warnings,
+    usable_ratings,
+)
 from toship.services.team.trained_metrics.training import TrainingSpec
 from toship.services.uploads.deletions import rested_on
 from toship.services.uploads.traffic import samples_of
@@ -89,19 +95,21 @@ def start_training(database: Database, project: str, name: str, request: Trainin
         texts, warnings = find_rated_text(every, request.test_sets, request.protocol)
         traffic = _traffic(session, owner, every, texts) if {"dapt", "knn-tapt"} & set(pretraining) else []
     # Outside the lock, since it reads all the rated text.
-    split = load_split(Uploads(database, project_id), texts)
+    uploads = Uploads(database, project_id)
+    split = load_split(uploads, texts)
     check_split(split)
+    warnings += rater_warnings(uploads, texts)
     data = _described(texts, split, pretraining, request.seed, warnings)
-    inputs = {"texts": texts, "traffic": traffic, "pretraining": pretraining, "seed": request.seed}
-    data_hash = digest(json.dumps(inputs, default=BaseModel.model_dump, sort_keys=True).encode())
+    options = {"traffic": traffic, "pretraining": pretraining, "seed": request.seed}
+    data_hash = _data_hash(texts, split, options)
 
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
         stored = _named(session, owner, name)
         if stored and stored.data_hash != data_hash:
             raise Conflict(f"{quoted(name)} exists, with other data or options. Delete it, or choose another name.")
-        if stored and stored.signature:
-            return _whole(session, stored)
+        if stored and (known := _whole(session, stored)).state != "failed":
+            return known
         _check_name(name, gather(session, owner))
         if not Blobs(session, owner.id).has_all([*traffic, *(key for each in texts for key in each.outputs.values())]):
             raise Conflict("Some of the text was deleted just now. Try again.")
@@ -113,14 +121,25 @@ def start_training(database: Database, project: str, name: str, request: Trainin
             session.add(stored)
             session.flush()
             audit.record(session, owner, f"started training the metric {name}")
-        spec = TrainingSpec.model_validate(inputs | {"metric_id": stored.id, "name": name, "data": data_hash})
-        task = Task(spec, f"Training {name}", TRAINED.queue)
-        stored.job_key = task.key
-        jobs.restart(session, Job.project_id == owner.id, Job.key == task.key)
-        work = Work(session, owner)
-        work.require([task])
-        work.start(urgent=False)
+        named = {"metric_id": stored.id, "name": name, "data": data_hash, "texts": texts}
+        _queue(Work(session, owner), stored, TrainingSpec.model_validate(options | named))
         return _whole(session, stored)
+
+
+def _data_hash(texts: Sequence[RatedText], split: Split, options: Mapping[str, object]) -> str:
+    """Of all that the weights rest on. Test sets that are only reported on may change while training goes on."""
+    sides = [[(each.test_set, each.line) for each in side] for side in (split.training, split.choosing)]
+    trained_on = [each.model_dump() for each in texts if each.is_trained_on]
+    return digest(json.dumps([trained_on, sides, options], sort_keys=True).encode())
+
+
+def _queue(work: Work, stored: StoredMetric, spec: TrainingSpec) -> None:
+    """A failed job gives way to a new one, which finds the same checkpoints."""
+    work.session.execute(delete(Job).filter_by(project_id=stored.project_id, key=stored.job_key))
+    task = Task(spec, f"Training {stored.name}", TRAINED.queue)
+    stored.job_key = task.key
+    work.require([task])
+    work.start(urgent=False)
 
 
 def _check_name(name: str, every: Sequence[Evidence]) -> None:
@@ -220,7 +239,7 @@ def _whole(session: Session, stored: StoredMetric) -> TrainedMetric:
         detail = f"{stored.status.get('stage', 'Starting')}." if job.state == "running" else waiting
     else:
         state, answer = "failed", f"The training of {name} did not finish."
-        detail = str(job.error) if job else "Its job, or some of its text, was deleted."
+        detail = str(job.error) if job else "Its job was deleted, or some text that it or its report rests on."
     summary = {"signature": stored.signature, "author": stored.author, "created_at": stored.created_at}
     told = {"name": name, "state": state, "answer": answer, "detail": detail}
     shown_job = JobInfo.model_validate(job, from_attributes=True) if job and state != "ready" else None

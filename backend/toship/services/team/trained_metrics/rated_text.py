@@ -93,6 +93,16 @@ def _standardised(rated: SegmentMeans) -> dict[str, Floats]:
     return {system: ratio(own - np.nanmean(every), np.nanstd(every, keepdims=True)) for system, own in raw.items()}
 
 
+def rater_warnings(uploads: Uploads, texts: Sequence[RatedText]) -> Iterator[Notice]:
+    for text in texts:
+        if confounded := sorted(text.human.load(uploads).confounded):
+            message = (
+                f"On {text.test_set}, most ratings of {joined(confounded)} come from raters who rated no other system. "
+                "So the report may measure the raters' severity. Have the same people rate every system."
+            )
+            yield notice(WarningCode.RATERS_CONFOUNDED, message)
+
+
 def _usable(evidence: Evidence, protocol: str | None = None) -> list[JudgementSet]:
     """The judgements of machine translations whose text is there as the raters saw it."""
     present = {each.system_id for each in evidence.outputs if each.source_hash == evidence.version.source_hash}

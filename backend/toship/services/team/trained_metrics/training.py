@@ -18,6 +18,7 @@ from toship.services.engine.inputs import Inputs, ResultGone
 from toship.services.engine.offers import Offers
 from toship.services.engine.specs import Declined, Spec
 from toship.services.team.trained_metrics.rated_text import RatedText, load_split
+from toship.storage import jobs
 from toship.storage.tables import Project
 from toship.storage.trained_metrics import StoredMetric, TrainingCheckpoint
 from toship.training.course import Assignment, Journal, Trained, recipes_for
@@ -30,12 +31,11 @@ _STATUS_SECONDS = 2
 class TrainingSpec(Spec):
     """It stores no result: the weights and the report go to the metric's own row, which is never pruned."""
 
-    kind = "training"
-    gives_way = True
+    kind = jobs.TRAINING
 
     metric_id: int
     name: str
-    data: str  # a hash of the rest
+    data: str  # a hash of all that the weights rest on
     texts: list[RatedText]
     traffic: list[str]
     pretraining: list[Pretraining]
