@@ -59,13 +59,20 @@ def test_the_figures_are_those_of_counting_and_of_scipy():
         (12, (1.5, 9, 0.1), "ours is better than its base, but worse than chrF."),
         (12, (2, 2, 2), "ours is no better than its base."),
         (12, (3, 0.5, 2), "ours is worse than its base."),
-        (12, (1000, 2, 2), "ours shows no skill: it does no better than a coin."),
+        (12, (1000, 2, 2), "ours shows no skill: it is not clearly better than a coin."),
         (5, (0.1, 9, 9), "There are too few documents to tell whether ours is better than its base."),
     ],
 )
 def test_the_answer(documents, noise, answer):
     segments, _, scores = simulated(documents, **dict(zip(("ours", "base", "chrf"), noise, strict=True)))
     assert answer_of("ours", Findings(**dict(run_trial("ours", segments, scores)), slices=[], recipes=[])) == answer
+
+
+def test_a_wide_interval_is_not_taken_for_a_lack_of_skill():
+    segments, ratings, scores = simulated(6, ours=0.1, base=2)
+    scores["ours"][:20] = -ratings.ravel()[:20]  # wrong on one whole document, and right on the other five
+    trial = run_trial("ours", segments, scores)
+    assert (trial.report["ours"].pair_accuracy > 0.8, trial.conclusion) == (True, "too_few_documents")
 
 
 def test_a_loss_on_another_test_set_is_named_beside_the_gain():

@@ -25,7 +25,7 @@ CONCLUSIONS = {
     "better": "{name} is better than its base",
     "no_better": "{name} is no better than its base",
     "worse": "{name} is worse than its base",
-    "no_skill": "{name} shows no skill: it does no better than a coin",
+    "no_skill": "{name} shows no skill: it is not clearly better than a coin",
     "too_few_documents": "there are too few documents to tell whether {name} is better than its base",
 }
 # What a report sets beside the metric, and so names that the metric cannot have.

@@ -17,6 +17,7 @@ from toship.training.split import Split
 Scores = Mapping[str, Floats]
 
 _MOST_JACKKNIFE_GROUPS = 50
+_NEAR_A_COIN = 0.6  # above this, an interval that reaches 50% shows a lack of documents and not of skill
 
 
 def _by_translation(segments: Sequence[Segment], values: Sequence[object]) -> Ints:
@@ -75,11 +76,15 @@ def _gain(compared: Comparisons, name: str, other: str, is_testable: bool) -> Ga
 def _conclusion(own: Skill, over_base: Gain | None, is_testable: bool) -> Conclusion:
     if not is_testable:
         return "too_few_documents"
-    if own.pair_accuracy_ci is None or own.pair_accuracy_ci[0] <= 0.5:
+    beats_a_coin = own.pair_accuracy_ci is not None and own.pair_accuracy_ci[0] > 0.5
+    if not beats_a_coin and (own.pair_accuracy or 0) < _NEAR_A_COIN:
         return "no_skill"
-    if over_base is None or over_base.p_value is None or over_base.p_value >= ALPHA:
-        return "no_better"
-    return "better" if over_base.delta > 0 else "worse"
+    is_different = over_base is not None and over_base.p_value is not None and over_base.p_value < ALPHA
+    if over_base and is_different and over_base.delta < 0:
+        return "worse"
+    if not beats_a_coin:
+        return "too_few_documents"
+    return "better" if is_different else "no_better"
 
 
 def run_trial(name: str, segments: Sequence[Segment], scores: Scores) -> Trial:

@@ -1,7 +1,7 @@
 """A whole course: each recipe in turn, the choice among them, and only then the report."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,7 +27,8 @@ from toship.training.split import KnownText
 
 _TAPT_PASSES = 3
 _MOST_TRAFFIC = 100_000  # sentences
-_NEIGHBOURS, _REPORT = "kNN-TAPT: finding the nearest traffic", "Writing the report"
+_NEIGHBOURS_STAGE = "kNN-TAPT: finding the nearest traffic"
+_BASE_STAGE = "Scoring the held-out documents with the base"
 _TRAINING_EFFORT = 3  # of a sentence, where only reading it is 1
 
 
@@ -45,6 +46,10 @@ def _pretraining_stage(recipe: Recipe) -> str:
 
 
 def _measuring_stage(recipe: Recipe) -> str:
+    return f"{RECIPE_LABELS[recipe]}: measuring the masked loss"
+
+
+def _scoring_stage(recipe: Recipe) -> str:
     return f"{RECIPE_LABELS[recipe]}: scoring the held-out documents"
 
 
@@ -74,14 +79,15 @@ def _efforts(assignment: Assignment, traffic: int) -> dict[str, float]:
     efforts: dict[str, float] = {}
     for recipe in assignment.recipes:
         label = RECIPE_LABELS[recipe]
-        efforts |= {_NEIGHBOURS: traffic} if recipe == "knn-tapt" else {}
+        efforts |= {_NEIGHBOURS_STAGE: traffic} if recipe == "knn-tapt" else {}
         efforts[_pretraining_stage(recipe)] = _TRAINING_EFFORT * masked.get(recipe, 0)
         efforts |= {regression.head_stage(label): training, regression.choosing_stage(label, 0): choosing}
         for epoch in range(1, regression.MOST_EPOCHS + 1):
             efforts[regression.epoch_stage(label, epoch)] = _TRAINING_EFFORT * training
             efforts[regression.choosing_stage(label, epoch)] = choosing
-    efforts |= {_measuring_stage(recipe): held_out for recipe in assignment.recipes}
-    return efforts | {_REPORT: held_out + 2 * count_translations(split.elsewhere)}
+    efforts |= {_measuring_stage(recipe): len(split.held_out) for recipe in assignment.recipes}
+    efforts |= {_scoring_stage(recipe): held_out for recipe in assignment.recipes}
+    return efforts | {_BASE_STAGE: held_out + count_translations(split.elsewhere)}
 
 
 def _try_recipes(
@@ -97,7 +103,7 @@ def _try_recipes(
         if pretrainer and recipe != "none":
             text, passes = (traffic, 1) if recipe == "dapt" else (own, _TAPT_PASSES)
             if recipe == "knn-tapt":
-                nearest = pretrainer.nearest(own, traffic, partial(trainer.course.advance, _NEIGHBOURS))
+                nearest = pretrainer.nearest(own, traffic, partial(trainer.course.advance, _NEIGHBOURS_STAGE))
                 text = list(dict.fromkeys([*own, *nearest]))
             cost += pretrainer.train(_pretraining_stage(recipe), text, passes)
         pretrained = regressor.weights()
@@ -119,53 +125,57 @@ def _chrf(segments: Sequence[Segment]) -> Floats:
     return np.concatenate(scores)
 
 
+def _masked_losses(
+    trainer: Trainer, pretrainer: Pretrainer, candidates: Mapping[Recipe, _Candidate], held_out: Sequence[Segment]
+) -> dict[Recipe, float]:
+    """After each recipe's pretraining. That of `none` is the loss before any."""
+    losses = {}
+    for recipe, candidate in candidates.items():
+        trainer.regressor.set_weights(candidate.pretrained)
+        progress = partial(trainer.course.advance, _measuring_stage(recipe))
+        losses[recipe] = pretrainer.masked_loss(own_sentences(held_out), progress)
+    return losses
+
+
 def _report(
     trainer: Trainer,
     pretrainer: Pretrainer | None,
     assignment: Assignment,
-    candidates: dict[Recipe, _Candidate],
+    candidates: Mapping[Recipe, _Candidate],
     chosen: Recipe,
 ) -> Findings:
     """The first and only use of the held-out documents."""
-    regressor, name, split = trainer.regressor, assignment.name, assignment.split
-    masked_losses: dict[Recipe, float] = {}
-    held_out_scores, outcomes = {}, []
-    for recipe, candidate in candidates.items():
-        progress = partial(trainer.course.advance, _measuring_stage(recipe))
-        if pretrainer:
-            regressor.set_weights(candidate.pretrained)
-            masked_losses[recipe] = pretrainer.masked_loss(own_sentences(split.held_out), lambda _: progress(0))  # noqa: B023
-        regressor.set_weights(candidate.fitted.weights)
-        held_out_scores[recipe] = regression.score_segments(trainer, split.held_out, progress)
-        outcome = RecipeOutcome(
+    name, split = assignment.name, assignment.split
+    every, held_out = [*split.held_out, *split.elsewhere], slice(count_translations(split.held_out))
+
+    def score(weights: Weights, segments: Sequence[Segment], stage: str, column: int | None = None) -> Floats:
+        trainer.regressor.set_weights(weights)
+        return regression.score_segments(trainer, segments, partial(trainer.course.advance, stage), column)
+
+    masked_losses = _masked_losses(trainer, pretrainer, candidates, split.held_out) if pretrainer else {}
+    by_recipe = {
+        recipe: score(each.fitted.weights, every if recipe == chosen else split.held_out, _scoring_stage(recipe))
+        for recipe, each in candidates.items()
+    }
+    outcomes = [
+        RecipeOutcome(
             recipe=recipe,
             chosen=recipe == chosen,
             masked_loss_before=masked_losses.get("none"),
             masked_loss_after=masked_losses.get(recipe),
-            pretraining_steps=candidate.cost.steps,
-            pretraining_sentences=len(candidate.cost.sentences),
-            pretraining_tokens=candidate.cost.tokens,
-            epochs=candidate.fitted.epochs,
-            regression_steps=candidate.fitted.steps,
-            choosing_accuracy=candidate.fitted.choosing_accuracy,
-            held_out_accuracy=pair_accuracy(split.held_out, held_out_scores[recipe]),
+            pretraining_steps=each.cost.steps,
+            pretraining_sentences=len(each.cost.sentences),
+            pretraining_tokens=each.cost.tokens,
+            epochs=each.fitted.epochs,
+            regression_steps=each.fitted.steps,
+            choosing_accuracy=each.fitted.choosing_accuracy,
+            held_out_accuracy=pair_accuracy(split.held_out, by_recipe[recipe][held_out]),
         )
-        outcomes.append(outcome)
-
-    own, every = held_out_scores[chosen], [*split.held_out, *split.elsewhere]
-    if count_translations(split.elsewhere):
-        regressor.set_weights(candidates[chosen].fitted.weights)
-        others = regression.score_segments(
-            trainer, split.elsewhere, lambda share: trainer.course.advance(_REPORT, share / 2)
-        )
-        own = np.concatenate([own, others])
-    regressor.set_weights(candidates["none"].pretrained)
-    base = regression.score_segments(
-        trainer, every, lambda share: trainer.course.advance(_REPORT, (1 + share) / 2), BASE_SCORE
-    )
-    scores = {name: own, "base": base, "chrf": _chrf(every)}
-    count = count_translations(split.held_out)
-    trial = run_trial(name, split.held_out, {metric: each[:count] for metric, each in scores.items()})
+        for recipe, each in candidates.items()
+    ]
+    base = score(candidates["none"].pretrained, every, _BASE_STAGE, BASE_SCORE)
+    scores = {name: by_recipe[chosen], "base": base, "chrf": _chrf(every)}
+    trial = run_trial(name, split.held_out, {metric: own[held_out] for metric, own in scores.items()})
     return Findings(**dict(trial), slices=run_slices(name, split, scores), recipes=outcomes)
 
 
