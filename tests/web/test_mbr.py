@@ -79,6 +79,17 @@ def test_a_name_in_another_case_is_kept_and_a_word_that_one_system_left_untransl
     assert names_lost("Er kam im Mai zur Nasa.", outputs) == [[], [], [], ["Nasa"]]
 
 
+def test_in_a_script_without_spaces_it_says_that_no_word_can_be_changed(one_api):
+    source = [f"It opened in {year}." for year in range(1950, 1960)]
+    outputs = {
+        name: [f"{verb}ในปี {year}" for year in range(1950, 1960)]
+        for name, verb in (("a", "เปิด"), ("b", "เริ่ม"), ("c", "เปิดทำการ"))
+    }
+    one_api.outputs(path := one_api.test_set("t", source, [], pair="en-th"), **outputs)
+    assert list(one_api.get(f"{path}/mbr")["metrics"]["chrf"]["losses"]) == ["number"]
+    assert answer(one_api, "/mbr").startswith("No word can be changed in this script")
+
+
 def test_past_its_size_it_samples_and_says_so(one_api, monkeypatch):
     monkeypatch.setattr(mbr, "STRING_SIZE", mbr.Size(segments=10, systems=3))
     reference = sentences(25)

@@ -10,6 +10,7 @@ from toship import resources
 from toship.charts import numbers
 from toship.exports import sheets
 from toship.metrics.checks.broken_lines import describe_breakages
+from toship.metrics.trained import is_trained
 from toship.web.assets import PLOTLY_URL
 from toship.web.urls import api_url, page_url
 from toship.wording import counted
@@ -22,6 +23,7 @@ environment = Environment(
     lstrip_blocks=True,
 )
 environment.globals.update(page_url=page_url, api_url=api_url, plotly_url=PLOTLY_URL, decimals=numbers.decimals)
+environment.tests.update(trained=is_trained)
 environment.filters.update(
     counted=counted,
     breakages=describe_breakages,

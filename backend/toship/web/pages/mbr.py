@@ -79,4 +79,8 @@ def _headline(picks: MetricPicks, label: str) -> Headline:
         return Headline(answer, detail, "mixed")
     if tested := [kind for kind, each in picks.losses.items() if each.p_value is not None]:
         return Headline(f"Nothing shows that {label} is blind to a wrong {joined(tested, last='or')}.", detail)
+    if picks.losses and "word" not in picks.losses:
+        return Headline(
+            "No word can be changed in this script, so a wrong number has nothing to be set against.", detail
+        )
     return Headline(f"These outputs have too few numbers and names to test {label} on.", detail)

@@ -133,7 +133,7 @@ def _probe(evidence: Evidence, metric: str) -> MetricSource:
 
 def _may_read_references(evidence: Evidence, metric: str) -> bool:
     definition = evidence.built_in(metric)
-    return definition is None or definition.needs_reference or metric == JUDGE.name
+    return definition is None or definition.needs_reference or definition is JUDGE  # which reads any that there are
 
 
 def probed_metrics(work: Work, test_set: str) -> dict[str, str]:

@@ -55,7 +55,8 @@ def _losses(probed: Probed, sample: Sample) -> dict[str, Loss]:
         return {}
     # A number or a name counts only where an ordinary word of the same pick can be set against it.
     has_word = ~np.isnan(probed.losses["word"])
-    scaled = {kind: np.where(has_word, own / known.std(), np.nan) for kind, own in probed.losses.items()}
+    counted = has_word | (not has_word.any())  # in Thai, say, no word can be told, and the other losses stand alone
+    scaled = {kind: np.where(counted, own / known.std(), np.nan) for kind, own in probed.losses.items()}
     compared = _compare(scaled, sample)
     losses = {}
     for kind in filter(compared.estimates.__contains__, probed.losses):
