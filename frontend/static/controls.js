@@ -27,6 +27,9 @@ document.addEventListener("submit", (event) => {
   go(event.target);
 });
 
+// After Back, the browser fills in the choice that led away, above the numbers of the earlier one.
+addEventListener("pageshow", () => document.querySelectorAll("form[data-live]").forEach((form) => form.reset()));
+
 // Whoever is choosing by keyboard finds the same control in focus on the next page.
 document.getElementsByName(sessionStorage.getItem("focus"))[0]?.focus({ preventScroll: true });
 sessionStorage.removeItem("focus");

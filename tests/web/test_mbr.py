@@ -3,6 +3,7 @@
 from statistics import fmean, pstdev
 
 import pytest
+from playwright.sync_api import expect
 from sacrebleu.metrics import BLEU, CHRF, TER
 
 from support.api import codes, table
@@ -114,3 +115,14 @@ def test_what_cannot_choose_says_why(one_api):
     assert "reads no reference" in reasons[0] and "computed elsewhere" in reasons[1] and "No worker" in reasons[2]
     assert list(found["metrics"]) == ["character"]
     assert answer(api, "/mbr", metric="comet") == "COMET could not choose on t."
+
+
+def test_after_back_the_chosen_metric_is_the_one_that_is_shown(one_api, page):
+    reference = sentences(5)
+    one_api.outputs(one_api.test_set("t", reference, []), **{name: damaged(reference, 0.3, name) for name in "abc"})
+    page.goto(f"{one_api.pages}/mbr")
+    page.select_option("[name=metric]", "bleu")
+    expect(page.locator("h1")).to_contain_text("BLEU")
+    page.go_back()
+    expect(page.locator("h1")).to_contain_text("chrF")
+    expect(page.locator("[name=metric]")).to_have_value("chrf")
