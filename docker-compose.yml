@@ -71,6 +71,7 @@ services:
       <<: *settings
       TOSHIP_COMET_MODEL: ${TOSHIP_COMET_MODEL:-}
       TOSHIP_COMET_QE_MODEL: ${TOSHIP_COMET_QE_MODEL:-}
+      TOSHIP_TRAINING_BASE: ${TOSHIP_TRAINING_BASE:-}
       TOSHIP_METRICX_MODEL: ${TOSHIP_METRICX_MODEL:-}
       TOSHIP_METRICX_TOKENIZER: ${TOSHIP_METRICX_TOKENIZER:-}
       # Named, so that a driver which is too old is an error, and not hours on the CPU.
