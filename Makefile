@@ -23,7 +23,7 @@ test: .venv/.development
 setup-neural: .venv-neural/.product  ## The product with COMET and the other learned metrics
 
 test-neural: .venv-neural/.development
-	$(NEURAL)/pytest tests/neural $(ARGS)
+	$(NEURAL)/pytest -n 2 --dist loadfile tests/neural $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
