@@ -69,6 +69,20 @@ def test_comet_is_scored_on_upload_and_leads_the_leaderboard(api, server, data, 
     assert ["libtorch" in each for each in mapped] == [False, True]
 
 
+def test_comets_mbr_picks_are_those_of_a_search_with_the_package(api, tiny_comet):
+    source, outputs = SOURCE[:6], {name: damaged(REFERENCE[:6], 0.4, name) for name in "abc"}
+    api.outputs(path := api.test_set("t", source, []), **outputs)
+    picks = api.get(f"{path}/mbr", metrics="comet")["metrics"]["comet"]["picks"]
+    utilities = {
+        name: np.mean(
+            [models.predicted(tiny_comet.model, source, own, outputs[other]) for other in outputs if other != name], 0
+        )
+        for name, own in outputs.items()
+    }
+    best = np.max(list(utilities.values()), axis=0)
+    assert [utilities[pick][row] for row, pick in enumerate(picks)] == pytest.approx(best, abs=1e-6)
+
+
 def test_without_references_comet_qe_is_the_default(api, tiny_qe):
     path = api.test_set("t", SOURCE, [], pair="liv-en")
     api.outputs(path, a=OUTPUTS["a"])

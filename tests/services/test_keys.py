@@ -14,7 +14,7 @@ from sqlalchemy import select, update
 from support.data import OUTPUT, REFERENCE, SOURCE
 from support.inline import run_queued
 from toship.formats import records
-from toship.metrics import LEARNED_METRICS
+from toship.metrics import MODEL_METRICS
 from toship.metrics.base import Setup
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.engine import code, execution, jobs
@@ -110,5 +110,5 @@ def test_learned_scores_keep_their_released_keys_until_their_version_is_raised(t
 
     learned = spec.model_copy(update={"metric": "comet"}).model_dump()
     assert not StatisticsSpec.is_outdated(learned)
-    monkeypatch.setitem(LEARNED_METRICS, "comet", replace(LEARNED_METRICS["comet"], version=2))
+    monkeypatch.setitem(MODEL_METRICS, "comet", replace(MODEL_METRICS["comet"], version=2))
     assert StatisticsSpec.is_outdated(learned)

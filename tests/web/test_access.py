@@ -1,6 +1,7 @@
 """Sign-in, roles and tokens."""
 
 import re
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +11,9 @@ from support.accounts import PASSWORD, Guarded
 from support.api import Api
 from support.data import OUTPUT, REFERENCE
 from support.studies import Corpus, start
+from support.training import idle_trainer, upload_rated
+from toship.settings import Settings
+from toship.storage.database import Database
 from toship.web import pages
 
 ROLES = ["stranger", "viewer", "editor", "admin"]
@@ -48,6 +52,13 @@ def team(guarded):
 def study(guarded, team):
     design = {"baseline": "a", "candidate": "b", "raters": ["guest"]}
     return Api(guarded.url, "walk", guarded.token).ok("POST", "/test-sets/t/studies", json=design)
+
+
+@pytest.fixture(scope="module")
+def training(guarded, team):
+    upload_rated(api := Api(guarded.url, "walk", guarded.token), "rated", documents=20)
+    with closing(Database(Settings(data=guarded.data, database_url=None))) as database, idle_trainer(database):
+        return api.ok("PUT", "/trained-metrics/ours", json={"test_sets": ["rated"]})["name"]
 
 
 def described_routes(client):
@@ -104,12 +115,13 @@ def test_a_raters_token_is_in_no_log_and_no_file(tmp_path, capfd):
     assert "POST /rating 200" in logged and secret not in logged and secret.encode() not in written
 
 
-def test_every_page_as_each_role(guarded, team, study):
+def test_every_page_as_each_role(guarded, team, study, training):
     clients, review = team
     paths = {route.path for route in page_routes(pages.router) if "GET" in route.methods} - {"/sign-in", "/rate"}
     assert len(paths) >= 15
     for path in paths:
-        url = path.format(project="walk", review=review, study=study["id"]) + "?baseline=a&candidate=b"
+        url = path.format(project="walk", review=review, study=study["id"], name=training)
+        url += "?test_set=t&baseline=a&candidate=b"
         assert guarded.client().get(url).headers["location"].startswith("/sign-in?next="), path
         replies = {role: client.get(url) for role, client in clients.items()}
         want = dict.fromkeys(ROLES, 200) | ({"stranger": 403} if "{project}" in path else {})

@@ -18,6 +18,7 @@ from support.data import sentences
 from support.judge import KEY, by_marked_words, completion, judge_server, refusal
 from support.pages import answer, settled, table_rows, words
 from support.programs import TOSHIP, eventually
+from toship.services.analyses.behaviour.mbr import Size
 
 SOURCE, REFERENCE = sentences(36, 1), sentences(36, 2)
 PAIR = {"baseline": "old", "candidate": "new"}
@@ -134,6 +135,15 @@ def test_it_earns_trust_like_any_metric(api, judge):
     assert api.get("/accuracy", metrics="judge")["columns"]["all"]["metrics"]["judge"]["accuracy"] == 1
     record = api.get("/backtest")["metrics"]["judge"]
     assert (record["separated"], record["decided"], record["contradicted"]) == (1, 1, 0)
+
+
+def test_it_chooses_by_mbr_only_when_asked_and_within_its_stated_cost(api, judge):
+    api.outputs(path := upload(api), third=[f"{line} WRONG" for line in REFERENCE])
+    assert "Let the judge choose now" in settled(api, "/mbr", metric="judge") and not judge.requests
+    shares = api.get(f"{path}/mbr", metrics="judge")["metrics"]["judge"]["shares"]
+    assert shares["old"] > shares["new"] > shares["third"] == 0
+    assert 0 < len(judge.requests) <= Size(segments=36, systems=3).most_scores
+    assert "Whose output it picks" in settled(api, "/mbr", metric="judge")
 
 
 def test_scores_imported_under_a_name_that_became_built_in_stay_what_it_means(api, judge):

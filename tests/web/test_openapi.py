@@ -50,7 +50,7 @@ def api(postgres, tmp_path_factory):
     """On PostgreSQL, which refuses more than SQLite does, and in a service of its own, which the requests wreck."""
     with inline.service(tmp_path_factory.mktemp("fuzz"), database_url=postgres.new_database()) as service:
         api = Api(service.url, "fuzz").created()
-        api.outputs(path := api.test_set(), a=OUTPUT, b=REFERENCE)
+        api.outputs(path := api.test_set(), a=OUTPUT, b=REFERENCE, c=OUTPUT[::-1])
         scores = table("system,segment,score", [(name, n, 50 + n) for name in "ab" for n in range(1, 5)])
         api.ok("POST", f"{path}/judgements", scores)
         api.ok("POST", f"{path}/scores", scores, metric="m")
