@@ -1,6 +1,6 @@
 """What a trained metric starts from: a COMET model or a plain encoder."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from typing import Any
 
 import torch
@@ -14,7 +14,7 @@ from toship.metrics.neural.comet_checkpoints import find_comet, load_comet, read
 from toship.metrics.neural.token_encoder import input_limit
 
 
-class Base:
+class Base(ABC):
     """An encoder, with the score that it gives before any training."""
 
     checkpoint: Checkpoint

@@ -12,7 +12,7 @@ from toship.metrics.learned import LearnedMetric, ModelCard, ModelChoice, ModelE
 from toship.metrics.neural.comet_checkpoints import find_comet, load_comet
 from toship.metrics.neural.coverage import languages_of
 from toship.metrics.neural.runtime import Runtime, runtime_for
-from toship.metrics.neural.scorer import Embedding, Embeddings, NeuralScorer, Triple
+from toship.metrics.neural.scorer import Embedding, Embeddings, NeuralScorer, Triple, embed_in_batches, token_counts
 
 
 def load(metric: LearnedMetric, choice: ModelChoice) -> NeuralScorer:
@@ -33,10 +33,6 @@ def load(metric: LearnedMetric, choice: ModelChoice) -> NeuralScorer:
     return (SeparateComet if isinstance(model, RegressionMetric) else JointComet)(model, card, runtime)
 
 
-def _token_counts(model: Any, sentences: Sequence[str]) -> list[int]:
-    return [len(ids) for ids in model.encoder.tokenizer(list(sentences), verbose=False)["input_ids"]]
-
-
 class SeparateComet(NeuralScorer):
     """For models that embed source, output and reference each alone, so that no sentence is embedded twice."""
 
@@ -51,10 +47,8 @@ class SeparateComet(NeuralScorer):
             vectors = self._model.compute_sentence_embedding(encoded["input_ids"], encoded["attention_mask"])
             return [row.clone() for row in vectors.float().cpu()]  # a view would keep its whole batch alive
 
-        limit = self._model.encoder.max_positions - 2
-        counts = _token_counts(self._model, sentences)
-        vectors = self.runtime.in_batches(sentences, [min(count, limit) for count in counts], run)
-        return [Embedding(vector, count > limit) for vector, count in zip(vectors, counts, strict=True)]
+        encoder = self._model.encoder
+        return embed_in_batches(self.runtime, encoder.tokenizer, encoder.max_positions - 2, sentences, run)
 
     def score_triples(self, triples: Sequence[Triple], context: None) -> list[SegmentScore]:
         read = [each if self.card.reads_reference else each[:2] for each in triples]
@@ -86,7 +80,7 @@ class JointComet(NeuralScorer):
     def score_triples(self, triples: Sequence[Triple], context: None) -> list[SegmentScore]:
         fields = {"src": self.card.reads_source, "mt": True, "ref": self.card.reads_reference}
         samples = [{name: text for name, text in zip(fields, each, strict=True) if fields[name]} for each in triples]
-        counts = [_token_counts(self._model, list(sample.values())) for sample in samples]
+        counts = [token_counts(self._model.encoder.tokenizer, list(sample.values())) for sample in samples]
         limit = self._model.encoder.max_positions
         if isinstance(self._model, UnifiedMetric):
             joins = self._model.encoder.size_separator - 2  # each part's own two marks give way to the separator

@@ -68,9 +68,6 @@ class Regressor:
             for name, each in own.items():
                 each.copy_(weights[name])
 
-    def token_counts(self, sentences: Sequence[str]) -> list[int]:
-        return [len(ids) for ids in self.base.tokenizer(list(sentences), verbose=False)["input_ids"]]
-
     def encode(self, sentences: Sequence[str]) -> list[Encoded]:
         options = {"padding": True, "truncation": True, "max_length": self.base.limit, "return_tensors": "pt"}
         batch = self.base.tokenizer(list(sentences), **options).to(self.device)

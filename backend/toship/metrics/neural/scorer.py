@@ -102,6 +102,19 @@ class Embedding(NamedTuple):
     tokens: Sequence[int] = ()
 
 
+def token_counts(tokenizer: Any, sentences: Sequence[str]) -> list[int]:
+    return [len(ids) for ids in tokenizer(list(sentences), verbose=False)["input_ids"]]
+
+
+def embed_in_batches(
+    runtime: Runtime, tokenizer: Any, limit: int, sentences: Sequence[str], run: Callable[[list[str]], Sequence[Any]]
+) -> list[Embedding]:
+    """For a model whose `run` cuts each sentence off at `limit` tokens."""
+    counts = token_counts(tokenizer, sentences)
+    vectors = runtime.in_batches(sentences, [min(count, limit) for count in counts], run)
+    return [Embedding(each, count > limit) for each, count in zip(vectors, counts, strict=True)]
+
+
 class Embeddings:
     """Keeps sentences' embeddings from job to job, so a source or reference is embedded once for all systems."""
 

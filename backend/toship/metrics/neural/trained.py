@@ -15,7 +15,7 @@ from toship.metrics.neural.bases import Base, load_base
 from toship.metrics.neural.coverage import languages_of
 from toship.metrics.neural.regressor import Encoded, Regressor, Weights
 from toship.metrics.neural.runtime import Runtime, runtime_for
-from toship.metrics.neural.scorer import Embedding, Embeddings, NeuralScorer, Triple
+from toship.metrics.neural.scorer import Embedding, Embeddings, NeuralScorer, Triple, embed_in_batches
 
 # Teams keep these files, so the features of a format never change. Other features need another number, beside it.
 FORMAT = 1
@@ -79,9 +79,8 @@ class Reader:
             # Copied, since a view would keep its whole batch alive.
             return [Encoded(*(part.cpu().clone() for part in each)) for each in self._regressor.encode(batch)]
 
-        counts, limit = self._regressor.token_counts(sentences), self._regressor.base.limit
-        encoded = self._runtime.in_batches(sentences, [min(count, limit) for count in counts], run)
-        return [Embedding(each, count > limit) for each, count in zip(encoded, counts, strict=True)]
+        base = self._regressor.base
+        return embed_in_batches(self._runtime, base.tokenizer, base.limit, sentences, run)
 
     def read(self, triples: Sequence[Triple]) -> tuple[Any, list[bool]]:
         """The features, and whether any text of each triple was cut off."""
