@@ -9,6 +9,7 @@ from toship.notices import Notice
 from toship.results.catalogue import Page
 from toship.results.jobs import JobInfo
 from toship.stats.resampling import Interval
+from toship.stats.significance import ALPHA
 
 Pretraining = Literal["dapt", "tapt", "knn-tapt"]
 Recipe = Literal["none", "dapt", "tapt", "knn-tapt", "dapt+tapt"]
@@ -46,6 +47,10 @@ class Gain(BaseModel):
     delta: float = Field(description="The trained metric's pair accuracy minus the other's")
     ci: Interval | None
     p_value: float | None = Field(description="Null where the documents are too few for a test")
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value is not None and self.p_value < ALPHA
 
 
 class Trial(BaseModel):

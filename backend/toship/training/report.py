@@ -79,7 +79,7 @@ def _conclusion(own: Skill, over_base: Gain | None, is_testable: bool) -> Conclu
     beats_a_coin = own.pair_accuracy_ci is not None and own.pair_accuracy_ci[0] > 0.5
     if not beats_a_coin and (own.pair_accuracy or 0) < _NEAR_A_COIN:
         return "no_skill"
-    is_different = over_base is not None and over_base.p_value is not None and over_base.p_value < ALPHA
+    is_different = over_base is not None and over_base.is_significant
     if over_base and is_different and over_base.delta < 0:
         return "worse"
     if not beats_a_coin:

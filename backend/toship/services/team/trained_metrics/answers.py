@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from toship.charts.numbers import p_statement, percent
 from toship.results.trained_metrics import CONCLUSIONS, Findings, Gain, SliceTrial
 from toship.stats.resampling import FEWEST_DOCUMENTS
-from toship.stats.significance import ALPHA
 from toship.training.split import FOLDS
 from toship.wording import counted, joined
 
@@ -19,11 +18,11 @@ def answer_of(name: str, findings: Findings) -> str:
     # A plain encoder is easy to beat, so the answer names the metric that costs nothing too.
     if beats_chrf(findings.gains):
         return f"{answer}, and better than chrF."
-    return f"{answer}, but {'worse' if _is_significant(over_chrf) else 'not clearly better'} than chrF."
+    return f"{answer}, but {'worse' if over_chrf.is_significant else 'not clearly better'} than chrF."
 
 
 def beats_chrf(gains: Mapping[str, Gain]) -> bool:
-    return "chrf" in gains and gains["chrf"].delta > 0 and _is_significant(gains["chrf"])
+    return "chrf" in gains and gains["chrf"].delta > 0 and gains["chrf"].is_significant
 
 
 def detail_of(name: str, findings: Findings) -> str:
@@ -43,13 +42,9 @@ def detail_of(name: str, findings: Findings) -> str:
     return " ".join(sentences)
 
 
-def _is_significant(gain: Gain) -> bool:
-    return gain.p_value is not None and gain.p_value < ALPHA
-
-
 def _is_loss(trial: SliceTrial) -> bool:
     gain = trial.gains.get("base")
-    return gain is not None and gain.delta < 0 and _is_significant(gain)
+    return gain is not None and gain.delta < 0 and gain.is_significant
 
 
 def _place(trial: SliceTrial) -> str:
