@@ -10,10 +10,9 @@ from toship.arrays import Floats, Progress
 from toship.behaviour.damages import DAMAGE_KINDS, Damaged, damage
 from toship.errors import InvalidInput, NotFound
 from toship.exports.damages import damages_tables
-from toship.metrics import JUDGE
 from toship.metrics.base import Corpus
 from toship.results.damages import DamageResult, Damages, MetricDamages, Miss
-from toship.services.analyses.behaviour.probes import ProbeSpec, as_probe, fetch_probes
+from toship.services.analyses.behaviour.probes import ProbeSpec, as_probe, fetch_probes, probed_by_default
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.ranking import fetch_rankings
 from toship.services.analyses.sources.evidence import Evidence, gather_one
@@ -119,7 +118,7 @@ def _good_translation(work: Work, evidence: Evidence, system: str | None) -> tup
 
 def plan_damages(work: Work, test_set: str, query: DamagesQuery) -> Damages | None:
     evidence = gather_one(work, test_set)
-    usual = [metric for metric in chosen_metrics([evidence], ()) if evidence.built_in(metric) and metric != JUDGE.name]
+    usual = probed_by_default(evidence)
     if evidence.version.references:
         usual.append("ter")
     metrics = chosen_metrics([evidence], query.metrics or usual)

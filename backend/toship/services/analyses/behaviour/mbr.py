@@ -18,7 +18,7 @@ from toship.metrics.learned import LearnedMetric
 from toship.notices import distinct, notice
 from toship.results.mbr import Mbr, MetricPicks
 from toship.services.analyses.behaviour.mbr_picks import Sample, describe_picks
-from toship.services.analyses.behaviour.probes import ProbeSpec, as_probe, fetch_probes
+from toship.services.analyses.behaviour.probes import ProbeSpec, as_probe, fetch_probes, probed_by_default
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.metric_choice import chosen_metrics, offered_metrics
@@ -113,8 +113,8 @@ def _with_output_as_reference(evidence: Evidence) -> Evidence:
     return replace(evidence, version=posing, outputs=[output], may_pay=True)
 
 
-def _probe(evidence: Evidence, metric: str) -> MetricSource:
-    source, size = find_source(_with_output_as_reference(evidence), metric), _size(evidence, metric)
+def _probe(evidence: Evidence, posing: Evidence, metric: str) -> MetricSource:
+    source, size = find_source(posing, metric), _size(evidence, metric)
     if not _may_read_references(evidence, metric) or (source.info.signature or "").startswith("nrefs:0|"):
         return source.unavailable("It reads no reference, so it cannot hold one output against another.")
     every = sorted(evidence.outputs, key=lambda each: each.system.name)
@@ -149,10 +149,9 @@ def plan_mbr(work: Work, test_set: str, query: MbrQuery) -> Mbr:
         raise InvalidInput(
             f"A metric needs {FEWEST_SYSTEMS} outputs to choose among, and {quoted(test_set)} has {count}."
         )
-    defaults = chosen_metrics([_with_output_as_reference(evidence)], ())
-    usual = [metric for metric in defaults if evidence.built_in(metric) and metric != JUDGE.name]
-    metrics = chosen_metrics([evidence], query.metrics or usual)
-    sources, results = fetch_probes(work, [_probe(evidence, metric) for metric in metrics])
+    posing = _with_output_as_reference(evidence)
+    metrics = chosen_metrics([evidence], query.metrics or probed_by_default(posing))
+    sources, results = fetch_probes(work, [_probe(evidence, posing, metric) for metric in metrics])
     return Mbr(
         test_set=test_set,
         metrics={metric: MetricPicks.model_validate_json(data) for metric, data in results.items()},

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from toship.metrics import JUDGE
 from toship.services.analyses.sources.evidence import Evidence
+from toship.services.analyses.sources.metric_choice import default_metrics
 from toship.services.analyses.sources.metric_sources import NOT_ASKED, MetricSource, start
 from toship.services.engine.offers import Offers
 from toship.services.engine.scoring import StatisticsSpec
@@ -17,6 +18,11 @@ class ProbeSpec(AnalysisSpec):
 
     def suits_a_worker(self, offers: Offers) -> bool:
         return self.scoring.suits_a_worker(offers)
+
+
+def probed_by_default(evidence: Evidence) -> list[str]:
+    """The default metrics that can score any text, and cost no money."""
+    return [metric for metric in default_metrics([evidence]) if evidence.built_in(metric) and metric != JUDGE.name]
 
 
 def as_probe(
