@@ -1,12 +1,15 @@
 """Lines as arrays of numbers, which kernels can read."""
 
 import itertools
+import struct
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from toship.arrays import Ints
+
+_NUMBER = struct.Struct("n")  # as NumPy stores an `intp`
 
 
 @dataclass(frozen=True)
@@ -60,17 +63,21 @@ class Vocabulary(dict[str, int]):
         return Tokens.of(np.fromiter(map(self.__getitem__, itertools.chain.from_iterable(lines)), np.intp), lines)
 
 
-class WordByWord(dict[str, list[int]]):
-    """For a tokeniser whose rules never look across a space: each distinct word goes through it once."""
+class WordByWord(dict[str, bytes]):
+    """For a tokeniser whose rules never look across a space: each distinct word goes through it once.
+
+    A word's numbers are kept as the bytes of an array, since joining bytes is far quicker than joining lists.
+    """
 
     def __init__(self, tokenise: Callable[[str], list[str]]) -> None:
         self._tokenise, self._vocabulary = tokenise, Vocabulary()
 
-    def __missing__(self, word: str) -> list[int]:
-        tokens = [word] if word.isalnum() else self._tokenise(word)
-        return self.setdefault(word, [self._vocabulary[token] for token in tokens])
+    def __missing__(self, word: str) -> bytes:
+        if word.isalnum():
+            return self.setdefault(word, _NUMBER.pack(self._vocabulary[word]))
+        return self.setdefault(word, b"".join([_NUMBER.pack(self._vocabulary[each]) for each in self._tokenise(word)]))
 
     def encode(self, lines: Iterable[str]) -> Tokens:
-        flatten = itertools.chain.from_iterable
-        numbers = [list(flatten(map(self.__getitem__, line.split(" ")))) for line in lines]
-        return Tokens.of(np.fromiter(flatten(numbers), np.intp), numbers)
+        packed = [b"".join(map(self.__getitem__, line.split(" "))) for line in lines]
+        in_bytes = Tokens.of(np.frombuffer(bytearray().join(packed), np.intp), packed)
+        return Tokens(in_bytes.ids, in_bytes.spans // _NUMBER.size)
