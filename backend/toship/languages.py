@@ -1,7 +1,7 @@
 """Language tags, however they are spelt."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import langcodes
 
@@ -19,7 +19,11 @@ class Language:
     tag: str  # standard BCP 47: "zho_Hans" is "zh-Hans"
     code: str  # the macrolanguage alone: "zh"
     script: str  # ISO 15924, as given or else the likeliest
-    name: str
+
+    @cached_property
+    def name(self) -> str:
+        """In English. It is looked up late, since the table of names is slow to load."""
+        return langcodes.Language.get(self.tag).display_name()
 
 
 @lru_cache(maxsize=1024)
@@ -31,7 +35,7 @@ def language(spelling: str) -> Language:
         valid = False
     if not valid or not parsed.language:
         raise InvalidInput(f"{quoted(spelling)} is not an ISO 639 or BCP 47 language code, such as de, deu or zh-CN.")
-    return Language(parsed.to_tag(), parsed.language, parsed.maximize().script or "Latn", parsed.display_name())
+    return Language(parsed.to_tag(), parsed.language, parsed.maximize().script or "Latn")
 
 
 def is_language(spelling: str) -> bool:

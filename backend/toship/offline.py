@@ -1,7 +1,10 @@
 """Scores and tests without a server."""
 
+import multiprocessing
+import sys
+import threading
 from collections.abc import Iterable, Mapping, Sequence, Set
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -84,7 +87,10 @@ def compare(
         name: _scorer(name, metric, setup, source is not None, reader.warnings) for name, metric in known.items()
     }
 
-    rankings = _rank(texts, corpus, setup, known, scorers, index, procedure, reader.warnings)
+    with _checking_pool(has_models=not known.keys() <= STRING_METRICS.keys()) as checker:
+        checks = checker.submit(_check, texts, corpus, target_lang)
+        rankings = _rank(texts, corpus, setup, known, scorers, index, procedure, reader.warnings)
+        reader.warnings += checks.result()
     systems, pairs = side_by_side(rankings)
     described = [
         LeaderboardMetric(
@@ -169,6 +175,22 @@ def _scorer(name: str, metric: Metric, setup: Setup, has_source: bool, warnings:
     return scorer.card.label, scorer
 
 
+def _checking_pool(*, has_models: bool) -> Executor:
+    """The checks are plain Python, so they run beside the scoring only in a process of their own.
+
+    A forked process starts at once. Forking is safe only on Linux, with no other thread and no model loaded.
+    """
+    is_alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    if sys.platform == "linux" and is_alone and not has_models:
+        return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+    return ThreadPoolExecutor(1)
+
+
+def _check(texts: Mapping[str, list[str]], corpus: Corpus, target_lang: str) -> list[Notice]:
+    findings = {system: as_notices(check_output(lines, corpus, target_lang)) for system, lines in texts.items()}
+    return [warning for system, own in findings.items() for warning in findings_about(system, own)]
+
+
 def _rank(
     texts: Mapping[str, list[str]],
     corpus: Corpus,
@@ -183,19 +205,14 @@ def _rank(
 
     # There is a thread for each core already; BLAS threads on top would only contend.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(cores()) as pool:
-        statistics: dict[str, dict[str, Floats]] = {}
+        rankings = {}
         for name, (_, scorer) in scorers.items():
             score = partial(scorer.statistics, corpus=corpus, setup=setup)
             first, *others = texts.values()
             # The first output prepares the references for all. A model takes one output at a time.
             by_output = [score(first), *(pool.map if name in STRING_METRICS else map)(score, others)]
             scored = zip(texts, by_output, strict=True)
-            statistics[name] = {system: rows for system, rows in scored if not np.isnan(rows[:, 0]).all()}
-            warnings += unscored_warnings(metrics[name], texts.keys() - statistics[name].keys())
-        checks = pool.map(partial(check_output, corpus=corpus, target_lang=setup.target_lang), texts.values())
-        for system, own in zip(texts, checks, strict=True):
-            warnings += findings_about(system, as_notices(own))
-        ranked = pool.map(
-            lambda name: rank_systems(metrics[name], statistics[name], documents, lines, procedure), scorers
-        )
-        return dict(zip(scorers, ranked, strict=True))
+            statistics = {system: rows for system, rows in scored if not np.isnan(rows[:, 0]).all()}
+            warnings += unscored_warnings(metrics[name], texts.keys() - statistics.keys())
+            rankings[name] = pool.submit(rank_systems, metrics[name], statistics, documents, lines, procedure)
+        return {name: ranking.result() for name, ranking in rankings.items()}

@@ -17,11 +17,13 @@ def _file(help_text: str, **options: Any) -> Any:
     return typer.Option(exists=True, dir_okay=False, help=help_text, **options)
 
 
-def _start_quickly(*, needs_scipy: bool) -> None:
+def _start_quickly(*, is_plain: bool) -> None:
     """Starting and ending would otherwise take as long as the work. This process ends with the command."""
     # sacreBLEU's file lock and numba load these if they can, and do without them if they cannot.
-    for name in ["redis"] if needs_scipy else ["redis", "scipy.linalg"]:
+    for name in ["redis", "scipy.linalg", "yaml"] if is_plain else ["redis"]:
         sys.modules.setdefault(name, cast(ModuleType, None))
+    if is_plain:  # a model could leave much garbage
+        gc.disable()
     atexit.register(gc.freeze)
 
 
@@ -42,9 +44,8 @@ def compare(
     json: Annotated[bool, typer.Option("--json", help="Print the leaderboard as JSON.")] = False,
 ) -> None:
     """Score files and test every pair of them, with no server."""
-    _start_quickly(needs_scipy=test == "t-test" or not _PLAIN_METRICS.issuperset(metrics.split(",")))
+    _start_quickly(is_plain=test != "t-test" and _PLAIN_METRICS.issuperset(metrics.split(",")))
     from toship import offline
-    from toship.cli import printing
     from toship.errors import InvalidInput
     from toship.formats.documents import read_documents
     from toship.formats.records import File, Text
@@ -80,4 +81,6 @@ def compare(
     if json:
         print(board.model_dump_json(indent=2))
     else:
+        from toship.cli import printing
+
         printing.leaderboard(board)

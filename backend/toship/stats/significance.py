@@ -275,9 +275,14 @@ def _swapped_sums(
     is_exact = all((rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24 for rows in sums.values())
     kind: Any = np.float32 if is_exact else np.float64
     stacked: Floats = np.concatenate([*(rows.T for rows in sums.values()), np.ones((1, units.count))], dtype=kind)
+    # Counts in the reference are the same for every system, and are multiplied only once.
+    firsts: dict[bytes, int] = {}
+    twins = [firsts.setdefault(row.tobytes(), index) for index, row in enumerate(stacked)]
+    distinct, places = np.unique(twins, return_inverse=True)
+    stacked, firsts = stacked[distinct], {}
     for swapped in resampling.swaps(units.count, resamples, seed, kind):
         # What a system gives away is the same whoever receives it: one product serves all pairs.
-        products = (stacked @ swapped.T).astype(np.float64)
+        products = (stacked @ swapped.T)[places].astype(np.float64)
         given, units_given = products[:-1].reshape(len(sums), -1, len(swapped)), products[-1]
         is_split = (units_given > 0) & (units_given < units.count)
         yield dict(zip(sums, given.transpose(0, 2, 1), strict=True)), is_split

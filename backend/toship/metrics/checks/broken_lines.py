@@ -103,8 +103,8 @@ def _longest_loop(text: str, piece: int, step: int) -> int:
 
     It samples a piece at every step. Where that piece comes again soon, the distance is tried as a loop's period.
     """
-    longest = at = 0
-    while at + piece <= len(text):
+    longest, at, last = 0, 0, len(text) - piece
+    while at < last:
         period = text.find(text[at : at + piece], at + 1, at + _LONGEST_PERIOD + piece) - at
         if period > 0:
             start, end = at, at + piece
@@ -133,11 +133,13 @@ def find_broken_lines(
     tests = _Inspector(output, corpus, target_lang).tests
     broken: dict[int, Breakage] = {}
     for row, (line, source, *all_references) in enumerate(zip(output, corpus.source, *corpus.references, strict=True)):
-        references = [reference for reference in all_references if reference.strip()]
         if line.strip() in map(str.strip, all_references):
             continue
-        if any(tests[kind](line, source, references) for kind in kinds):
-            broken[row] = next(kind for kind in BREAKAGES if tests[kind](line, source, references))
+        references = list(filter(str.strip, all_references))
+        for asked in kinds:
+            if tests[asked](line, source, references):
+                broken[row] = next(kind for kind in BREAKAGES if tests[kind](line, source, references))
+                break
     return {row: kind for row, kind in broken.items() if kind in kinds}
 
 

@@ -3,8 +3,14 @@
 import math
 import random
 from collections.abc import Callable
+from functools import lru_cache
 
 _MISSED = 0.001
+
+
+@lru_cache(maxsize=2)
+def _shuffled(count: int) -> list[int]:
+    return random.Random(0).sample(range(count), count)
 
 
 def rows_if_common(count: int, is_faulty: Callable[[int], bool], share: float) -> list[int]:
@@ -16,7 +22,7 @@ def rows_if_common(count: int, is_faulty: Callable[[int], bool], share: float) -
     rare = share / 10
     log_odds_of_common = 0.0
     faulty = []
-    for row in random.Random(0).sample(range(count), count):
+    for row in _shuffled(count):
         if is_faulty(row):
             faulty.append(row)
             log_odds_of_common += math.log(share / rare)
