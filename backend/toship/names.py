@@ -8,6 +8,7 @@ from toship.errors import InvalidInput
 from toship.wording import quoted
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_UNREACHABLE = {"", ".", ".."}
 # A slash would end the name in a route, and a comma in a query's list.
 _FORBIDDEN = {"project": "/", "test set": "/,", "reference": "/,", "metric": ",", "trained metric": "/,", "user": "/"}
 
@@ -25,12 +26,12 @@ def _fault(kind: str, name: str) -> str | None:
         return f"is longer than {limits.NAME_CHARACTERS} characters"
     if name != name.strip():
         return "starts or ends with a space"
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+    if not name.isprintable() and any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         return "holds a control character"
     for character in _FORBIDDEN.get(kind, ""):
         if character in name:
             return f"holds {character!r}, which a {kind}'s name cannot"
-    if {"", ".", ".."} & set(name.split("/")):
+    if not _UNREACHABLE.isdisjoint(name.split("/")):
         return "has a part that is empty, '.' or '..', which no URL can reach"
     return None
 

@@ -42,7 +42,7 @@ def test_wmt22():
     )
     rated = data.judgements["da"]
     assert [row.system for row in rated.rows] == ["Sys-3.5", "Other", "Twin.1", "Twin.2"]
-    assert (rated.segment_ids, rated.rows[0].z, rated.rows[0].judgements) == ("opaque", 0.5, 2)
+    assert (rated.segment_ids, rated.rows.at(0).z, rated.rows.at(0).judgements) == ("opaque", 0.5, 2)
     assert [(row.system, row.score) for row in data.scores["published-comet"].rows] == [("Other", pytest.approx(0.3))]
     reasons = " ".join(f"{file}: {reason}" for file, reason in found.passed_over)
     for part in (

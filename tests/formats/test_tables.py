@@ -67,7 +67,7 @@ def test_refusals_name_the_cause_and_the_line(lines, message):
 
 
 def test_mqm_scores_are_at_most_zero():
-    assert judgements("system,segment,score", "a,1,−5", protocol="mqm").rows[0].score == -5
+    assert judgements("system,segment,score", "a,1,−5", protocol="mqm").rows.at(0).score == -5
     with pytest.raises(InvalidInput, match="at most 0"):
         judgements("system,segment,score", "a,1,5", protocol="mqm")
 

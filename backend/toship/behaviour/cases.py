@@ -28,6 +28,10 @@ class Fault(InvalidInput):
         self.path = path
 
 
+class PastLimit(Fault):
+    """The suite is sound, but too large."""
+
+
 @dataclass
 class Drawn:
     suite: Suite
@@ -153,7 +157,7 @@ def draw(written: WrittenSuite, sources: Sources) -> Drawn:
                 raise Fault(f"another test is named {quoted(test.name)} too", "name")
             tests.append(_draw_test(test, written, sources, drawn))
             if sum(len(each.cases) for each in tests) > MOST_CASES:
-                raise Fault(f"the suite passes the limit of {MOST_CASES:,} cases. Lower `sample`")
+                raise PastLimit(f"the suite passes the limit of {MOST_CASES:,} cases. Lower `sample`")
         except Fault as fault:
-            raise Fault(str(fault), "tests", index, *fault.path) from None
+            raise type(fault)(str(fault), "tests", index, *fault.path) from None
     return drawn

@@ -28,7 +28,7 @@ def delimited_rows(
             yield from rows
             return
         if is_grid and not verbatim:
-            yield from ((number, [_unquoted(cell.strip()) for cell in cells]) for number, cells in rows)
+            yield from ((number, [unquoted(cell.strip()) for cell in cells]) for number, cells in rows)
             return
     prepared = (line.strip().replace("\t", " ") if separator == " " else line for line in lines[skip:])
     reader = csv.reader(
@@ -53,7 +53,7 @@ def _has_even_rows(lines: Sequence[str]) -> bool:
     return len({line.count("\t") for line in lines if line.strip()}) == 1
 
 
-def _unquoted(cell: str) -> str:
+def unquoted(cell: str) -> str:
     match = cell.startswith('"') and _QUOTED.fullmatch(cell)
     return match[1].replace('""', '"').strip() if match else cell
 

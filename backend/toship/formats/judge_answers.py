@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from toship.errors import InvalidInput
-from toship.formats.decoding import decode, table_lines
+from toship.formats.decoding import table_lines
 from toship.formats.records import File, LanguagePairData
-from toship.formats.score_tables import located
+from toship.formats.tables import located
 from toship.formats.validation import first_fault
 from toship.metrics.base import Corpus, Setup
 from toship.metrics.judge.answers import Answer, keys_of
@@ -44,7 +44,7 @@ def read_answers(file: File, data: LanguagePairData, references: Sequence[str]) 
     whole = {system: text.lines for system, text in data.outputs.items() if len(text.lines) == len(corpus.source)}
     cases = {system: cases_of(lines, corpus, setup) for system, lines in whole.items()}
     answers: dict[str, dict[str, Answer]] = defaultdict(dict)
-    for number, text in enumerate(table_lines(file.name, decode(file)), 1):
+    for number, text in enumerate(table_lines(file), 1):
         if not text.strip():
             continue
         with located(file.name, f"line {number}"):

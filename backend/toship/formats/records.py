@@ -1,11 +1,14 @@
 """What readers produce and services store."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from toship.arrays import Ints
+from toship.arrays import Floats, Ints, Mask
+from toship.formats.columns import BATCH_ROWS, Column, Groups, Picked
 from toship.languages import is_same_language
 from toship.metrics.judge.answers import Answer
 from toship.metrics.tokenisers import Tokeniser
@@ -36,6 +39,10 @@ class Text:
     file: str
     lines: list[str]
     warnings: tuple[Notice, ...] = ()
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.lines))
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,88 @@ class Row(NamedTuple):
     spans: tuple[Span, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Many rows, by column, with NaN for a missing number. As `Row`s, ten million would not fit in memory."""
+
+    line: Ints
+    system: Column[str]
+    segment: Column[str]
+    score: Floats
+    annotator: Column[str]
+    z: Floats
+    judgements: Column[int]
+    control: Column[Control]
+    spans: Column[tuple[Span, ...]]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Rows":
+        return cls.of_cells({name: [row[index] for row in rows] for index, name in enumerate(Row._fields)})
+
+    @classmethod
+    def of_cells(cls, cells: Mapping[str, Iterable[Any]]) -> "Rows":
+        """`cells` has a column for each field of a `Row`."""
+        columns: dict[str, Any] = {
+            name: np.array(own, _NUMBER_TYPES[name]) if name in _NUMBER_TYPES else Column.of(own)
+            for name, own in cells.items()
+        }
+        return cls(**columns)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        columns: dict[str, Any] = {
+            name: (np.concatenate if name in _NUMBER_TYPES else Column.joined)([getattr(part, name) for part in parts])
+            for name in Row._fields
+        }
+        return cls(**columns)
+
+    def __len__(self) -> int:
+        return len(self.line)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(Row, *map(self.cells, Row._fields))
+
+    def __getitem__(self, rows: Picked) -> "Rows":
+        return Rows(*(getattr(self, name)[rows] for name in Row._fields))
+
+    def at(self, row: int) -> Row:
+        return next(iter(self[row : row + 1]))
+
+    def cells(self, name: str) -> Iterator[Any]:
+        """One field of every row, as a `Row` has it."""
+        if name not in _NUMBER_TYPES:
+            yield from getattr(self, name)
+            return
+        for start in range(0, len(self), BATCH_ROWS):
+            numbers = getattr(self, name)[start : start + BATCH_ROWS]
+            yield from np.where(np.isnan(numbers), np.array(None), numbers).tolist()
+
+    @property
+    def systems(self) -> set[str]:
+        return set(self.system.values)
+
+    @property
+    def counts(self) -> Mask:
+        """Whether each row counts, which those of quality control do not."""
+        return ~self.control.where(bool)
+
+    @cached_property
+    def by_system(self) -> dict[str, "Rows"]:
+        order = np.argsort(self.system.codes, kind="stable")
+        parts = np.split(order, np.cumsum(np.bincount(self.system.codes))[:-1])
+        return {self.system.at(own[0]): self[own] for own in parts if len(own)}
+
+    def renamed(self, systems: Mapping[str, str]) -> "Rows":
+        return replace(self, system=self.system.map(lambda name: systems.get(name, name)))
+
+    def ratings(self) -> Groups:
+        """Groups the rows that say the same of one segment, and are by one annotator."""
+        return Groups.by(self.segment, self.annotator, self.control, self.score, self.z, self.judgements, self.spans)
+
+
+_NUMBER_TYPES = {"line": np.int32, "score": np.float64, "z": np.float64}
+
+
 @dataclass(frozen=True)
 class CampaignLabel:
     """The campaign that a table of judgements belongs to."""
@@ -103,10 +192,10 @@ class CampaignLabel:
     is_guess: bool = False  # if so, the table joins a stored campaign that it continues
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     file: str
-    rows: list[Row]
+    rows: Rows
     segment_ids: SegmentIds | None = None  # None: to be worked out against the test set
     segment_column: str = ""
     warnings: list[Notice] = field(default_factory=list)

@@ -33,27 +33,23 @@ def resolve_segment_ids(table: Table, segments: int) -> Table:
     if not segments:
         message = "The test set has no text, so the segment ids are kept as opaque."
         return _opaque(table, message if ids else None)
-    distinct = {row.segment for row in table.rows}
-    lines = {segment: line_number(segment, segments, ids or "line") for segment in distinct}
-    fits = all(lines.values())
-    if ids is None and not (fits and table.segment_column in ("segment", "line")):
+    lines = table.rows.segment.map(lambda segment: line_number(segment, segments, ids or "line") or "")
+    stray = table.rows.at(lines.first_row_of("")) if "" in lines.values else None
+    if ids is None and (stray or table.segment_column not in ("segment", "line")):
         message = f"{table.file}: the segment ids are treated as opaque, so they are not joined to text or documents."
-        if fits:
+        if stray is None:
             message += " If they are line numbers, set `segment_ids=line`."
-        elif all(line_number(segment, segments, "line0") for segment in distinct):
+        elif all(line_number(segment, segments, "line0") for segment in table.rows.segment.values):
             message += " If they are line numbers counted from 0, set `segment_ids=line0`."
-        elif stray := next((row for row in table.rows if not lines[row.segment]), None):
+        else:
             message += f" On line {stray.line}, {quoted(stray.segment)} is not a line from 1 to {segments}."
         return _opaque(table, message)
-    rows = []
-    for row in table.rows:
-        if not (number := lines[row.segment]):
-            span = f"0 to {segments - 1}" if ids == "line0" else f"1 to {segments}"
-            raise InvalidInput(
-                f"{table.file}, line {row.line}: segment {quoted(row.segment)} is not a line from {span}."
-            )
-        rows.append(row._replace(segment=number))
-    return replace(table, rows=rows, segment_ids="line")
+    if stray:
+        span = f"0 to {segments - 1}" if ids == "line0" else f"1 to {segments}"
+        raise InvalidInput(
+            f"{table.file}, line {stray.line}: segment {quoted(stray.segment)} is not a line from {span}."
+        )
+    return replace(table, rows=replace(table.rows, segment=lines), segment_ids="line")
 
 
 def _opaque(table: Table, message: str | None) -> Table:

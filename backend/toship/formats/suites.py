@@ -6,10 +6,10 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from toship.behaviour.cases import Drawn, Fault, Sources, draw
+from toship.behaviour.cases import Drawn, Fault, PastLimit, Sources, draw
 from toship.behaviour.suites import WrittenSuite
-from toship.errors import InvalidInput, TooLarge
-from toship.formats.decoding import decode
+from toship.errors import InvalidInput, Refusal, TooLarge
+from toship.formats.decoding import as_utf8
 from toship.formats.records import File
 from toship.names import is_storable
 from toship.wording import quoted
@@ -33,12 +33,13 @@ class SuiteFile:
         try:
             return draw(self.written, sources)
         except Fault as fault:
-            raise _refusal(self.name, self.lines, fault.path, str(fault)) from None
+            raise _refusal(self.name, self.lines, fault) from None
 
 
-def _refusal(name: str, lines: dict[Path, int], path: Path, message: str) -> InvalidInput:
-    known = next(path[:length] for length in range(len(path), -1, -1) if path[:length] in lines)
-    return InvalidInput(f"{name}, line {lines[known]}: {message.rstrip('.')}.")
+def _refusal(name: str, lines: dict[Path, int], fault: Fault) -> Refusal:
+    known = next(fault.path[:length] for length in range(len(fault.path), -1, -1) if fault.path[:length] in lines)
+    kind = TooLarge if isinstance(fault, PastLimit) else InvalidInput
+    return kind(f"{name}, line {lines[known]}: {str(fault).rstrip('.')}.")
 
 
 def _plain(node: yaml.Node, path: Path, lines: dict[Path, int]) -> Any:
@@ -77,7 +78,8 @@ def _explain(error: Any) -> str:
 
 
 def read_suite(file: File, encoding: str | None = None) -> SuiteFile:
-    text = decode(file, encoding)
+    # No character takes over four bytes, so this much shows whether the limit is passed.
+    text = as_utf8(file, encoding)[: 4 * (MOST_CHARACTERS + 1)].decode(errors="ignore")
     lines: dict[Path, int] = {}
     if len(text) > MOST_CHARACTERS:
         raise TooLarge(f"{file.name} passes the limit of {MOST_CHARACTERS:,} characters for a suite.")
@@ -94,9 +96,10 @@ def read_suite(file: File, encoding: str | None = None) -> SuiteFile:
     except ValidationError as error:
         # A misspelt key also leaves the right one missing, and is the better clue.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise _refusal(file.name, lines, first["loc"], _explain(first)) from None
+        kind = PastLimit if first["type"] == "too_long" else Fault
+        raise _refusal(file.name, lines, kind(_explain(first), *first["loc"])) from None
     except Fault as fault:
-        raise _refusal(file.name, lines, fault.path, str(fault)) from None
+        raise _refusal(file.name, lines, fault) from None
     except InvalidInput:
         raise
     except (RecursionError, ValueError, OverflowError):

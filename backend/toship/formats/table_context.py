@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from toship.errors import InvalidInput
+from toship.formats.columns import Column, Groups
 from toship.formats.records import Table
+from toship.formats.score_columns import ScoreColumns
 from toship.formats.segment_ids import id_in_document, line_number
-from toship.formats.tables import Cells
 from toship.languages import is_language, is_pair, is_same_language, split_pair
 from toship.names import is_storable
 from toship.notices import notice
@@ -24,21 +27,22 @@ CONTEXT_COLUMNS = {
 }
 
 
-def in_context(table: Table, cells: Cells) -> Table:
-    table = replace(table, languages=_languages(table.file, cells))
-    column = next((name for name in _DOCUMENTS if name in cells.headers), None)
+def in_context(table: Table, read: ScoreColumns) -> Table:
+    table = replace(table, languages=_languages(read))
+    column = next((name for name in _DOCUMENTS if name in read.table.headers), None)
     if not column or table.segment_ids == "none":
         return table
-    documents = {line: row.get(column, "") for line, row in cells.rows}
-    seen: dict[tuple[str, str], str] = {}
-    for row in table.rows:
-        document = "" if row.control else documents[row.line]
-        if document and seen.setdefault((row.system, row.segment), document) != document:
-            two_documents = f"{quoted(seen[row.system, row.segment])} and in {quoted(document)}"
-            return _within_documents(
-                table, documents, f"{cells.place(row.line)}: segment {row.segment} is in {two_documents}"
-            )
-    return replace(table, documents={segment: document for (_, segment), document in seen.items()})
+    named = read.text(column).where(bool) & table.rows.counts
+    segments, documents = table.rows.segment[named], read.text(column)[named]
+    places = Groups.by(table.rows.system[named], segments)
+    firsts = places.first_rows[places.of_row]
+    if len(elsewhere := np.flatnonzero(documents.codes != documents.codes[firsts])):
+        row = int(elsewhere[0])
+        two_documents = f"{quoted(documents.at(firsts[row]))} and in {quoted(documents.at(row))}"
+        proof = f"{read.table.place(table.rows.line[named][row])}: segment {segments.at(row)} is in {two_documents}"
+        return _within_documents(table, read.text(column), proof)
+    distinct = np.sort(Groups.by(segments, documents).first_rows)
+    return replace(table, documents=dict(zip(segments[distinct], documents[distinct], strict=True)))
 
 
 def check_languages(table: Table, source_lang: str, target_lang: str) -> None:
@@ -59,26 +63,28 @@ def check_documents(table: Table, documents: Sequence[str]) -> None:
             )
 
 
-def _languages(name: str, cells: Cells) -> tuple[str, str]:
+def _languages(read: ScoreColumns) -> tuple[str, str]:
     def only(column: str) -> str:
-        values = {row.get(column, "") for _, row in cells.rows} - {""} if column in cells.headers else set()
+        values = {*read.text(column).values, *read.of_skipped.get(column, ())} - {""}
         if column == "pair":  # it may as well number pairs of outputs
             values = set(filter(is_pair, values))
         if len({value.lower() for value in values}) > 1:
             mixed = listed(map(quoted, sorted(values)))
-            raise InvalidInput(f"{name} mixes {mixed}. Send each pair's rows to its own test set.")
+            raise InvalidInput(f"{read.file} mixes {mixed}. Send each pair's rows to its own test set.")
         return min(values, default="")
 
     pair, sides = only("language pair") or only("pair"), (only("source language"), only("target language"))
     return split_pair(pair) if is_pair(pair) else sides
 
 
-def _within_documents(table: Table, documents: dict[int, str], proof: str) -> Table:
+def _within_documents(table: Table, documents: Column[str], proof: str) -> Table:
     if table.segment_ids in ("line", "line0"):
         raise InvalidInput(f"{table.file}, {proof}, so the ids are not line numbers.")
-    if not all(map(is_storable, set(documents.values()))):
+    if not all(map(is_storable, documents.values)):
         raise InvalidInput(f"{table.file}: NUL and lone surrogates in a document's name are not text.")
-    rows = [row._replace(segment=id_in_document(documents[row.line], row.segment)) for row in table.rows]
+    places = Groups.by(documents, table.rows.segment)
+    ids = Column.of(map(id_in_document, documents[places.first_rows], table.rows.segment[places.first_rows]))
+    rows = replace(table.rows, segment=ids[places.of_row])
     message = f"{table.file}, {proof}. So the ids count within documents, and are not joined to text."
     warnings = [*table.warnings, notice(WarningCode.OPAQUE_SEGMENT_IDS, message)]
     return replace(table, rows=rows, segment_ids="opaque", warnings=warnings)

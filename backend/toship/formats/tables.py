@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
 
 from toship.errors import InvalidInput
 from toship.formats.archives import is_workbook
-from toship.formats.decoding import check_row_count, decode, split_lines, table_lines
+from toship.formats.decoding import as_utf8, check_row_count, count_lines, lines_of, split_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
 from toship.formats.records import File
@@ -16,7 +19,10 @@ from toship.wording import listed, quoted
 
 _TITLE_ROWS = 30  # how far down the header may be
 _JSON = re.compile(r"\s*(\{\s*\"|\[\s*[{\]])")
-_Header = tuple[int, str, list[str]]  # line, separator and headings
+_JSON_LIST = re.compile(rb"\s*\[")
+_START_BYTES = 2**16
+Header = tuple[int, str, list[str]]  # line, separator and headings
+Line = tuple[int, dict[str, str]]  # a row's line number, and its cells by column
 
 
 class NestedCell(str):
@@ -56,7 +62,7 @@ class Cells:
     """The wanted columns of a table. `headers` gives the heading that each was found under."""
 
     headers: dict[str, str]
-    rows: list[tuple[int, dict[str, str]]]  # line number and cells
+    rows: list[Line]
     separator: str = ""
     unit: str = "line"
 
@@ -64,25 +70,67 @@ class Cells:
         return f"{self.unit} {line}"
 
 
+# A table that has no rows yet, and its rows as they are read. JSON adds to the table's headers as it goes.
+Opened = tuple[Cells, Iterator[Line]]
+
+
+@contextmanager
+def located(file: str, place: str) -> Iterator[None]:
+    """Puts the file and line in front of a refusal."""
+    try:
+        yield
+    except InvalidInput as error:
+        message = str(error)
+        raise InvalidInput(f"{file}, {place}: {message[0].lower()}{message[1:]}") from None
+
+
 def column_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
 def read_cells(file: File, form: Form, encoding: str | None = None) -> Cells:
-    if is_workbook(file):
-        return _read_workbook(file, form)
-    text = decode(file, encoding)
-    if _JSON.match(text):
-        return _read_json(file.name, text, form)
-    lines = table_lines(file.name, text)
-    return read_under(_closest_header(lines, form), file.name, lines, form)
+    return _whole(
+        open_workbook(file, form) if is_workbook(file) else open_text(file.name, as_utf8(file, encoding), form)
+    )
 
 
-def read_under(header: _Header, name: str, lines: Sequence[str], form: Form) -> Cells:
+def read_under(header: Header, name: str, lines: Sequence[str], form: Form) -> Cells:
     """For a caller that knows the headings. They are on line 0 if the file has none."""
-    start, separator, headings = header
-    _check_header(f"{name}, line {start}", headings, form, name)
-    return _read_grid(name, header, delimited_rows(name, lines, separator, start, verbatim=form.verbatim), form, "line")
+    return _whole(_open_delimited(header, name, lines, form))
+
+
+def _whole(opened: Opened) -> Cells:
+    table, rows = opened
+    return replace(table, rows=list(rows))
+
+
+def open_text(name: str, content: bytes, form: Form) -> Opened:
+    if header := find_header(name, content, form):
+        return _open_delimited(header, name, list(lines_of(content)), form)
+    is_list = bool(_JSON_LIST.match(content))
+    check_row_count(name, content.count(b"{") if is_list else count_lines(content) - 1)
+    table = Cells({}, [], unit="record" if is_list else "line")
+    return table, _json_rows(name, content, form, table)
+
+
+def find_header(name: str, content: bytes, form: Form) -> Header | None:
+    """The header of delimited text, or None for JSON."""
+    if _JSON.match(content[:_START_BYTES].decode(errors="ignore")):
+        return None
+    check_row_count(name, count_lines(content) - 1)
+    return _closest_header(list(islice(lines_of(content), 2 * _TITLE_ROWS)), form)
+
+
+def wanted_columns(name: str, header: Header, form: Form, unit: str = "line") -> dict[str, int]:
+    """Where each wanted column stands under a header."""
+    start, _, headings = header
+    _check_header(f"{name}, {unit} {start}", headings, form, name)
+    return _columns(f"{name}, {unit} {start}", headings, form)
+
+
+def _open_delimited(header: Header, name: str, lines: Sequence[str], form: Form) -> Opened:
+    start, separator, _ = header
+    return _open_grid(name, header, delimited_rows(name, lines, separator, start, verbatim=form.verbatim), form, "line")
 
 
 def _columns(place: str, headings: Sequence[str], form: Form) -> dict[str, int]:
@@ -96,7 +144,7 @@ def _columns(place: str, headings: Sequence[str], form: Form) -> dict[str, int]:
     return columns
 
 
-def _closest_header(lines: Sequence[str], form: Form) -> _Header:
+def _closest_header(lines: Sequence[str], form: Form) -> Header:
     splits = []
     for number, line in enumerate(lines[:_TITLE_ROWS], 1):
         for separator in "\t;," if form.verbatim else "\t;,| ":
@@ -107,7 +155,7 @@ def _closest_header(lines: Sequence[str], form: Form) -> _Header:
     return _closest(splits, form)
 
 
-def _closest(candidates: Sequence[_Header], form: Form) -> _Header:
+def _closest(candidates: Sequence[Header], form: Form) -> Header:
     """Of the first line that has all that is required, the best split. Failing that, what comes nearest."""
     if fitting := [each for each in candidates if form.fits(each[2])]:
         candidates = [each for each in fitting if each[0] == fitting[0][0]]
@@ -125,27 +173,29 @@ def _check_header(place: str, headings: Sequence[str], form: Form, name: str) ->
         raise InvalidInput(f"{place}: there is no {missing} column. Found: {listed(map(quoted, headings))}.")
 
 
-def _read_grid(name: str, header: _Header, grid: Iterable[tuple[int, list[str]]], form: Form, unit: str) -> Cells:
-    start, separator, headings = header
-    columns = _columns(f"{name}, {unit} {start}", headings, form)
+def _open_grid(name: str, header: Header, grid: Iterable[tuple[int, list[str]]], form: Form, unit: str) -> Opened:
+    _, separator, headings = header
+    columns = wanted_columns(name, header, form, unit)
     width = max(index for index, heading in enumerate(headings, 1) if heading)
     # Spaces leave no mark where a cell is missing, and a line break in unquoted text splits its row in two.
     fewest = (
         max(columns.values()) + 1 if form.verbatim else width if separator == " " else columns[form.required[0]] + 1
     )
-    rows = []
-    for line, cells in grid:
-        if not any(map(str.strip, cells)) or cells == headings:  # files joined with `cat` repeat their header
-            continue
-        if separator and (any(cells[width:]) or len(cells) < fewest):
-            hint = " Is a decimal comma or a name with a comma unquoted?" if separator == "," else ""
-            raise InvalidInput(f"{name}, {unit} {line}: {len(cells)} cells under {width} headings.{hint}")
-        cells += [""] * (width - len(cells))
-        rows.append((line, {column: cells[index] for column, index in columns.items()}))
-    return Cells({column: headings[index] for column, index in columns.items()}, rows, separator, unit)
+
+    def rows() -> Iterator[Line]:
+        for line, cells in grid:
+            if not any(map(str.strip, cells)) or cells == headings:  # files joined with `cat` repeat their header
+                continue
+            if separator and (any(cells[width:]) or len(cells) < fewest):
+                hint = " Is a decimal comma or a name with a comma unquoted?" if separator == "," else ""
+                raise InvalidInput(f"{name}, {unit} {line}: {len(cells)} cells under {width} headings.{hint}")
+            cells += [""] * (width - len(cells))
+            yield line, {column: cells[index] for column, index in columns.items()}
+
+    return Cells({column: headings[index] for column, index in columns.items()}, [], separator, unit), rows()
 
 
-def _read_workbook(file: File, form: Form) -> Cells:
+def open_workbook(file: File, form: Form) -> Opened:
     sheets = read_sheets(file)
     headers = {
         title: _closest([(number, "", [cell.strip() for cell in cells]) for number, cells in grid[:_TITLE_ROWS]], form)
@@ -156,40 +206,41 @@ def _read_workbook(file: File, form: Form) -> Cells:
         raise InvalidInput(f"{file.name}: the sheets {listed(map(quoted, fitting))} all hold such a table. Keep one.")
     title = next(iter(fitting or [title for title, grid in sheets.items() if grid]), "")
     header = headers.get(title, (1, "", []))
-    _check_header(f"{file.name}, row {header[0]}", header[2], form, file.name)
-    table = _read_grid(file.name, header, (row for row in sheets[title] if row[0] > header[0]), form, "row")
-    for number, row in table.rows:
-        for column, cell in row.items():
-            if isinstance(cell, DateCell):
-                what = f"the spreadsheet holds a date under {quoted(table.headers[column])}"
+    table, rows = _open_grid(
+        file.name, header, (row for row in sheets.get(title, ()) if row[0] > header[0]), form, "row"
+    )
+
+    def without_dates() -> Iterator[Line]:
+        for number, row in rows:
+            if dated := next((column for column, cell in row.items() if isinstance(cell, DateCell)), None):
+                what = f"the spreadsheet holds a date under {quoted(table.headers[dated])}"
                 raise InvalidInput(f"{file.name}, row {number}: {what}. Format that column as text, and type it again.")
-            row[column] = cell if form.verbatim else cell.strip()
-    return table
+            yield number, row if form.verbatim else {column: cell.strip() for column, cell in row.items()}
+
+    return table, without_dates()
 
 
-def _read_json(name: str, text: str, form: Form) -> Cells:
-    if is_list := text.lstrip().startswith("["):
-        check_row_count(name, text.count("{"))
-        records = list(enumerate(parse_json(name, text), 1))
+def _json_rows(name: str, content: bytes, form: Form, table: Cells) -> Iterator[Line]:
+    records: Iterable[tuple[int, Any]]
+    if table.unit == "record":
+        records = enumerate(parse_json(name, content.decode()), 1)
     else:
-        records = [(n, parse_json(name, line, n)) for n, line in enumerate(table_lines(name, text), 1) if line.strip()]
-    table = Cells({}, [], unit="record" if is_list else "line")
-    known: dict[tuple[str, ...], dict[str, int]] = {}
+        records = ((n, parse_json(name, line, n)) for n, line in enumerate(lines_of(content), 1) if line.strip())
+    known: dict[tuple[str, ...], dict[str, str]] = {}  # for each set of keys, the key of each column
     for number, record in records:
-        place = f"{name}, {table.place(number)}"
         if not (record and isinstance(record, dict)):
-            raise InvalidInput(f"{place}: expected an object with {listed(form.required)}.")
+            raise InvalidInput(f"{name}, {table.place(number)}: expected an object with {listed(form.required)}.")
         if (keys := tuple(record)) not in known:
+            place = f"{name}, {table.place(number)}"
             _check_header(place, keys, form, place)
-            known[keys] = _columns(place, keys, form)
-            table.headers.update({column: keys[index] for column, index in known[keys].items()} | table.headers)
-        cells = {column: record[keys[index]] for column, index in known[keys].items()}
-        for column, value in cells.items():
-            if isinstance(value, str | None):
+            known[keys] = {column: keys[index] for column, index in _columns(place, keys, form).items()}
+            table.headers.update(known[keys] | table.headers)
+        cells = {}
+        for column, key in known[keys].items():
+            if (value := record[key]) is None or isinstance(value, str):
                 cells[column] = (value or "") if form.verbatim else (value or "").strip()
             elif form.nested and column not in form.required:
                 cells[column] = NestedCell(json.dumps(value))
             else:
-                raise InvalidInput(f"{place}: {quoted(table.headers[column])} must be text or a number.")
-        table.rows.append((number, cells))
-    return table
+                raise InvalidInput(f"{name}, {table.place(number)}: {quoted(key)} must be text or a number.")
+        yield number, cells

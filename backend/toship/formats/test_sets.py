@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from toship.errors import InvalidInput
 from toship.formats.documents import read_documents
 from toship.formats.records import Documents, File, TestSetText, Text
-from toship.formats.score_tables import located
+from toship.formats.tables import located
 from toship.formats.text import fit, read_text, text_of
 from toship.names import check_name
 

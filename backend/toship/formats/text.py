@@ -1,34 +1,43 @@
 """Text with one segment per line."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from toship import limits
 from toship.errors import InvalidInput, TooLarge
-from toship.formats.decoding import count_lines, decode, split_lines
+from toship.formats.decoding import as_utf8, count_lines, lines_of, with_line_feeds
 from toship.formats.records import BODY, File, Text
 from toship.names import is_storable
 from toship.notices import notice
 from toship.warning_codes import WarningCode
 from toship.wording import counted
 
+_MOST_LINE_BYTES = 4 * (limits.SEGMENT_CHARACTERS + 2)  # enough to show that a line passes the limit
+
 
 def read_text(file: File, encoding: str | None = None) -> Text:
-    content = decode(file, encoding)
+    content = as_utf8(file, encoding)
     if count_lines(content) > limits.SEGMENTS:
         raise TooLarge(f"{file.name} has more lines than the limit of {limits.SEGMENTS:,} segments.")
-    lines = split_lines(content)
+    # Looked for before any line is kept, so that refusing a file takes no more memory than the file.
+    for number, line in enumerate(
+        iter(partial(io.BytesIO(with_line_feeds(content)).readline, _MOST_LINE_BYTES), b""), 1
+    ):
+        if len(line) > limits.SEGMENT_CHARACTERS:
+            _check_length(f"{file.name}, line {number}", line.decode(errors="ignore").removesuffix("\n"))
+    lines = list(lines_of(content))
     if not lines:
         raise InvalidInput(f"{file.name} is empty: it has 0 lines.")
-    _check_lengths(file.name, lines)
     return Text(file.name, lines)
 
 
 def text_of(name: str, segments: Sequence[str]) -> Text:
     """For segments out of cells or elements, which can hold what a line cannot."""
     check_count(name, len(segments))
-    _check_lengths(name, segments, "segment")
     for number, segment in enumerate(segments, 1):
+        _check_length(f"{name}, segment {number}", segment)
         if not is_storable(segment):
             raise InvalidInput(f"{name}, segment {number}: NUL and lone surrogates are not text.")
     broken = [number for number, segment in enumerate(segments, 1) if "\n" in segment]
@@ -42,13 +51,9 @@ def check_count(name: str, segments: int) -> None:
         raise TooLarge(f"{name} has more than the limit of {limits.SEGMENTS:,} segments.")
 
 
-def _check_lengths(name: str, lines: Sequence[str], unit: str = "line") -> None:
-    for number, line in enumerate(lines, 1):
-        if len(line) > limits.SEGMENT_CHARACTERS:
-            raise TooLarge(
-                f"{name}, {unit} {number}: {len(line):,} characters pass "
-                f"the limit of {limits.SEGMENT_CHARACTERS:,} for a segment."
-            )
+def _check_length(place: str, segment: str) -> None:
+    if len(segment) > limits.SEGMENT_CHARACTERS:
+        raise TooLarge(f"{place}: the segment passes the limit of {limits.SEGMENT_CHARACTERS:,} characters.")
 
 
 def fit(text: Text, segments: int, expected_by: str = "the test set") -> Text:

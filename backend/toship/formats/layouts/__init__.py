@@ -124,7 +124,7 @@ def _leave_out_unstorable_tables(reading: Reading) -> None:
         for protocol, table in judgements.items():
             with reading.leaving_out(table.file, WITHOUT_RATINGS):
                 check_languages(table, data.source_lang, data.target_lang)
-                if all(row.control for row in table.rows):
+                if not table.rows.counts.any():
                     raise InvalidInput(f"{table.file} holds nothing but quality control.")
                 data.judgements[protocol] = table
         for metric, table in scores.items():

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
 from toship.errors import InvalidInput
-from toship.formats.decoding import decode, split_lines, table_lines
+from toship.formats.decoding import split_lines, table_lines
 from toship.formats.delimited import delimited_rows, split_cells
 from toship.formats.json_records import parse_json
 from toship.formats.layouts.appraise_versions import Export, Rating, Superseded, current_ratings
 from toship.formats.layouts.base import WITHOUT_RATINGS, Claim, Known, Layout, Pair, Peek, Reading, basename
 from toship.formats.numbers import read_number
-from toship.formats.records import BODY, CampaignLabel, File, Protocol, Row, Span, Table
-from toship.formats.score_tables import CONTROLS, check_range, located
+from toship.formats.records import BODY, CampaignLabel, File, Protocol, Row, Rows, Span, Table
+from toship.formats.score_tables import CONTROLS, check_range
 from toship.formats.segment_ids import id_in_document
-from toship.formats.tables import Form
+from toship.formats.tables import Form, located
 from toship.languages import language
 from toship.names import check_name, is_storable
 from toship.notices import Notice, notice
@@ -94,12 +94,12 @@ def _add_campaign(
     name = listed((export.file for export in current), 2)
     label = CampaignLabel(_campaign_name(next(iter(current)).file), "appraise", is_guess=True)
     if on_lines := _on_lines(current):
-        data.judgements[protocol] = Table(name, _rows(on_lines, known, left_out), "line", campaign=label)
+        data.judgements[protocol] = Table(name, Rows.of(_rows(on_lines, known, left_out)), "line", campaign=label)
     else:
         opaque = [_with_id(each, id_in_document(each.document, each.row.segment)) for each in chain(*current.values())]
         warnings = [_opaque_warning(list(current))] if known.text else []
         rows = _rows(opaque, known, left_out)
-        data.judgements[protocol] = Table(name, rows, "opaque", warnings=warnings, campaign=label)
+        data.judgements[protocol] = Table(name, Rows.of(rows), "opaque", warnings=warnings, campaign=label)
     if len({re.sub(r"\d+", "", basename(export.file)) for export in current}) > 1:
         message = f"{name} are pooled on {reading.key(pair)}. If they are separate campaigns, import each alone."
         reading.warnings.append(notice(WarningCode.POOLED_FILES, message))
@@ -158,7 +158,7 @@ def _columns(lines: Sequence[str]) -> tuple[str, list[str | None], bool] | None:
 
 
 def _read_file(file: File, reading: Reading, left_out: Counter[str]) -> Iterator[tuple[Pair, Protocol, Rating]]:
-    lines = table_lines(file.name, decode(file))
+    lines = table_lines(file)
     if not (form := _columns(lines[:2])):
         raise InvalidInput(f"{file.name}, line 1: this is no row of an Appraise export.")
     separator, columns, has_header = form

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from toship.errors import InvalidInput
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, basename
 from toship.formats.records import Documents, File
-from toship.formats.score_tables import located
+from toship.formats.tables import located
 from toship.formats.test_sets import assemble, outputs_of
 from toship.formats.text import check_count
 from toship.formats.xml import elements, inner_text, root_name

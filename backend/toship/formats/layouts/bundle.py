@@ -11,8 +11,9 @@ from toship.errors import InvalidInput
 from toship.formats.decoding import decode, table_lines
 from toship.formats.judge_answers import read_answers
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading, basename, claim_for
-from toship.formats.records import CampaignLabel, Control, File, LanguagePairData, Protocol, Row, Span, Table
-from toship.formats.score_tables import check_range, located
+from toship.formats.records import CampaignLabel, Control, File, LanguagePairData, Protocol, Row, Rows, Span, Table
+from toship.formats.score_tables import check_range
+from toship.formats.tables import located
 from toship.formats.test_sets import read_test_set
 from toship.formats.text import read_text
 from toship.formats.validation import first_fault
@@ -156,7 +157,7 @@ def _read_campaign(file: File, entry: ExportedCampaign) -> Table:
 
 def _read_rows(file: File, entry: ExportedTable, protocol: Protocol | None) -> Table:
     rows = []
-    for line, text in enumerate(table_lines(file.name, decode(file)), 1):
+    for line, text in enumerate(table_lines(file), 1):
         with located(file.name, f"line {line}"):
             try:
                 row = Row(line, **dict(ExportedRow.model_validate_json(text)))
@@ -176,4 +177,4 @@ def _read_rows(file: File, entry: ExportedTable, protocol: Protocol | None) -> T
             rows.append(row)
     if not rows:
         raise InvalidInput(f"{file.name} is empty.")
-    return Table(file.name, rows, entry.segment_ids, given_to=entry.given_to, made_on=entry.made_on)
+    return Table(file.name, Rows.of(rows), entry.segment_ids, given_to=entry.given_to, made_on=entry.made_on)

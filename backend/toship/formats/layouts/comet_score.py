@@ -11,8 +11,8 @@ from toship.formats.decoding import decode
 from toship.formats.json_records import parse_json
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading, is_same_output
 from toship.formats.numbers import read_number
-from toship.formats.records import File, Row, Table
-from toship.formats.score_tables import located
+from toship.formats.records import File, Row, Rows, Table
+from toship.formats.tables import located
 from toship.formats.test_sets import assemble, outputs_of
 from toship.notices import notice
 from toship.warning_codes import WarningCode
@@ -71,7 +71,8 @@ def _add(file: File, pair: Pair, scored: _Scored, names: dict[str, str], reading
         used = {system for system, output in outputs.items() if is_same_output(data.outputs[system], output)}
         if rows := [row for row in rows if row.system in used]:
             name = METRIC if pooled else _unused_name(file, data.scores)
-            data.scores[name] = Table(file.name, (data.scores[name].rows if name in data.scores else []) + rows, "line")
+            earlier = data.scores[name].rows if name in data.scores else ()
+            data.scores[name] = Table(file.name, Rows.of([*earlier, *rows]), "line")
 
 
 def _unused_name(file: File, taken: Collection[str]) -> str:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from toship.errors import InvalidInput
-from toship.formats.decoding import decode, table_lines
+from toship.formats.decoding import table_lines
 from toship.formats.layouts.base import WITHOUT_RATINGS, Reading
 from toship.formats.numbers import read_number
-from toship.formats.records import File, LanguagePairData, Protocol, Row, Table
-from toship.formats.score_tables import check_range, located
+from toship.formats.records import File, LanguagePairData, Protocol, Row, Rows, Table
+from toship.formats.score_tables import check_range
+from toship.formats.tables import located
 from toship.names import check_name
 
 # The names of each protocol's raw scores, and of its z-scores.
@@ -93,7 +94,7 @@ class ScoreFiles:
 
     @staticmethod
     def _table(file: File, rows: list[Row]) -> Table:
-        return Table(file.name, rows, "line" if rows[0].segment else "none")
+        return Table(file.name, Rows.of(rows), "line" if rows[0].segment else "none")
 
     def _rows(self, file: File) -> list[Row]:
         by_segment = file.name.endswith(".seg.score")
@@ -109,7 +110,7 @@ class ScoreFiles:
     @staticmethod
     def _blocks(file: File) -> dict[str, list[Row]]:
         blocks: dict[str, list[Row]] = defaultdict(list)
-        for line, text in enumerate(table_lines(file.name, decode(file)), 1):
+        for line, text in enumerate(table_lines(file), 1):
             if cells := text.rsplit(None, 1):
                 with located(file.name, f"line {line}"):
                     if len(cells) != 2:

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 
 from toship.errors import InvalidInput
 from toship.formats.archives import is_workbook
-from toship.formats.decoding import decode, table_lines
+from toship.formats.decoding import table_lines
 from toship.formats.layouts.base import NO_LANGUAGES, WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename
-from toship.formats.records import Documents, File, Row, Span, Table
-from toship.formats.score_tables import located
-from toship.formats.tables import Cells, Form, read_cells, read_under
+from toship.formats.records import Documents, File, Row, Rows, Span, Table
+from toship.formats.tables import Cells, Form, located, read_cells, read_under
 from toship.formats.test_sets import CANARY, assemble, outputs_of
 from toship.names import check_name, is_storable
 from toship.wording import listed, quoted
@@ -90,7 +89,7 @@ def _is_row(line: str) -> bool:
 
 def _read_cells(file: File) -> Cells:
     """The viewer's form needs no header, and may end each row with a JSON object that has no heading."""
-    lines = [""] if is_workbook(file) else table_lines(file.name, decode(file)) or [""]
+    lines = [""] if is_workbook(file) else table_lines(file) or [""]
     if _is_row(lines[0]):
         return read_under((0, "\t", [*_HEADINGS, "metadata"]), file.name, lines, _FORM)
     if _FORM.fits(headings := lines[0].split("\t")) and any("\t{" in line and line.endswith("}") for line in lines):
@@ -153,12 +152,12 @@ def _add(file: File, pair: Pair, annotations: _Annotations, reading: Reading) ->
         Row(line, system, ids[key], 0.0 - math.fsum(map(weight, spans)), rater, spans=tuple(sorted(spans, key=repr)))
         for (system, key, rater), (line, spans) in annotations.errors.items()
     ]
-    table = Table(file.name, rows, "line" if has_text else "opaque")
+    table = Table(file.name, Rows.of(rows), "line" if has_text else "opaque")
     if earlier := reading.of(pair).judgements.get("mqm"):
         rated = {(row.system, row.segment, row.annotator) for row in earlier.rows}
         if earlier.segment_ids != table.segment_ids or any((r.system, r.segment, r.annotator) in rated for r in rows):
             return reading.pass_over([file], f"it overlaps with {basename(earlier.file)}, which is used")
-        table = replace(earlier, rows=earlier.rows + rows)
+        table = replace(earlier, rows=Rows.joined([earlier.rows, table.rows]))
     reading.of(pair).judgements["mqm"] = table
     return None
 

@@ -9,7 +9,7 @@ from functools import cache
 
 from toship.formats.layouts.base import NO_LANGUAGES, WITHOUT_RATINGS, Claim, Known, Layout, Pair, Peek, Reading
 from toship.formats.layouts.pearmut_log import Log, Rated, read_logs
-from toship.formats.records import CampaignLabel, File, Protocol, Row, Table
+from toship.formats.records import CampaignLabel, File, Protocol, Row, Rows, Table
 from toship.formats.segment_ids import id_in_document
 from toship.names import check_name
 from toship.notices import notice
@@ -56,7 +56,7 @@ def _add_campaign(file: File, log: Log, pairs: Sequence[Pair], reading: Reading)
     message = f"{file.name}: the ratings are not joined to text. Upload the test set first to see them in their lines."
     table = Table(
         file.name,
-        own.rows,
+        Rows.of(own.rows),
         "line" if own.has_lines else "opaque",
         warnings=[] if own.has_lines else [notice(WarningCode.OPAQUE_SEGMENT_IDS, message)],
         campaign=CampaignLabel(name),

@@ -12,7 +12,8 @@ from toship.formats.decoding import decode, table_lines
 from toship.formats.json_records import parse_json
 from toship.formats.layouts.base import basename
 from toship.formats.records import BODY, File, Row, Span
-from toship.formats.score_tables import check_range, located
+from toship.formats.score_tables import check_range
+from toship.formats.tables import located
 from toship.formats.validation import first_fault
 from toship.names import check_name, is_storable
 
@@ -67,7 +68,7 @@ def read_logs(file: File) -> list[Log]:
     """Reads the dashboard's download, which holds campaigns by name, or one campaign's own JSON Lines file."""
     text = decode(file)
     name = "" if file.name == BODY else basename(file.name).partition(".")[0]
-    lines = [(number, line) for number, line in enumerate(table_lines(file.name, text), 1) if line.strip()]
+    lines = [(number, line) for number, line in enumerate(table_lines(file), 1) if line.strip()]
     if len(lines) > 1 and lines[0][1].rstrip().endswith("}"):
         return [_read_log(file.name, name, [parse_json(file.name, line, number) for number, line in lines])]
     whole = parse_json(file.name, text)

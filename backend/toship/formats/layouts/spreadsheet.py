@@ -11,9 +11,8 @@ from toship.formats.documents import DOCUMENT_COLUMNS
 from toship.formats.layouts.base import NO_LANGUAGES, Claim, Layout, Pair, Peek, Reading
 from toship.formats.layouts.wmt_text import TEXT_FILES, WMT_XML
 from toship.formats.records import Documents, File
-from toship.formats.score_tables import located
 from toship.formats.table_context import CONTEXT_COLUMNS
-from toship.formats.tables import Cells, Form, NestedCell, column_key, read_cells
+from toship.formats.tables import Cells, Form, NestedCell, column_key, located, read_cells
 from toship.formats.test_sets import assemble, outputs_of
 from toship.languages import pair_name, split_pair
 from toship.notices import notice

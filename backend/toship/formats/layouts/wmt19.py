@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from toship.errors import InvalidInput
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading, claim_for
 from toship.formats.numbers import read_number
-from toship.formats.records import File, LanguagePairData, Row, Table
-from toship.formats.score_tables import located
+from toship.formats.records import File, LanguagePairData, Row, Rows, Table
+from toship.formats.tables import located
 from toship.formats.text import read_text
 from toship.languages import is_pair, split_pair
 from toship.names import check_name
@@ -62,6 +62,6 @@ def _read_table(file: File) -> LanguagePairData:
     return LanguagePairData(
         source_lang,
         target_lang,
-        judgements={"da": Table(file.name, list(human.values()), "none")},
-        scores={metric: Table(file.name, column, "none") for metric, column in scores.items()},
+        judgements={"da": Table(file.name, Rows.of(list(human.values())), "none")},
+        scores={metric: Table(file.name, Rows.of(column), "none") for metric, column in scores.items()},
     )

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from toship.errors import InvalidInput
-from toship.formats.decoding import decode, table_lines
+from toship.formats.decoding import table_lines
 from toship.formats.delimited import delimited_rows
 from toship.formats.layouts.base import WITHOUT_RATINGS, Claim, Layout, Pair, Peek, Reading, basename, claim_for
 from toship.formats.numbers import read_number
-from toship.formats.records import File, Row, Table
-from toship.formats.score_tables import CONTROLS, check_range, located, read_judgements
-from toship.formats.tables import column_key
+from toship.formats.records import File, Row, Rows, Table
+from toship.formats.score_tables import CONTROLS, check_range, read_judgements
+from toship.formats.tables import column_key, located
 from toship.languages import language, pair_name
 from toship.names import check_name
 from toship.wording import quoted
@@ -79,7 +79,7 @@ def _header(line: str) -> tuple[str, list[str]] | None:
 
 
 def _read_singles(file: File) -> dict[Pair, Table]:
-    lines = table_lines(file.name, decode(file))
+    lines = table_lines(file)
     if not (header := _header(lines[0] if lines else "")):
         raise InvalidInput(f"{file.name}, line 1: expected WMT's header, with WorkerId, sys_id, type, sid and score.")
     separator, headings = header
@@ -103,13 +103,13 @@ def _read_singles(file: File) -> dict[Pair, Table]:
             by_pair[pair].append(judgement._replace(score=None, z=score) if is_z else judgement)
     if not by_pair:
         raise InvalidInput(f"{file.name} has no row with a score.")
-    return {pair: Table(file.name, rows, "opaque") for pair, rows in by_pair.items()}
+    return {pair: Table(file.name, Rows.of(rows), "opaque") for pair, rows in by_pair.items()}
 
 
 def _without_suffixes(table: Table, known: Collection[str]) -> Table:
     """The numeric suffix is a submission id, kept only where nothing else tells two systems apart."""
     spellings: dict[str, set[str]] = defaultdict(set)
-    for name in {row.system for row in table.rows}:
+    for name in table.rows.systems:
         spellings[name if name in known else re.sub(r"(?<=.)\.\d+$", "", name)].add(name)
     plain = {next(iter(names)): stem for stem, names in spellings.items() if len(names) == 1}
-    return replace(table, rows=[row._replace(system=plain.get(row.system, row.system)) for row in table.rows])
+    return replace(table, rows=table.rows.renamed(plain))

@@ -6,9 +6,8 @@ from statistics import fmean
 
 from toship.formats.layouts.base import Claim, Layout, Peek, Reading
 from toship.formats.numbers import read_number
-from toship.formats.records import File, Row, Table
-from toship.formats.score_tables import located
-from toship.formats.tables import Form, read_cells
+from toship.formats.records import File, Row, Rows, Table
+from toship.formats.tables import Form, located, read_cells
 from toship.names import check_name
 from toship.wording import listed
 
@@ -49,5 +48,5 @@ def _read_published(file: File, reading: Reading) -> None:
             if name not in odd
         ]
         if rows:
-            reading.pairs[pair].scores["published-comet"] = Table(file.name, rows, "none")
+            reading.pairs[pair].scores["published-comet"] = Table(file.name, Rows.of(rows), "none")
     reading.passed_over.append((file.name, "its BLEU and chrF are computed from the text instead"))

@@ -15,8 +15,7 @@ from toship.formats.layouts.text_files import (
     without_source,
 )
 from toship.formats.records import Documents, File, LanguagePairData, TestSetText
-from toship.formats.score_tables import located
-from toship.formats.tables import Form, read_cells
+from toship.formats.tables import Form, located, read_cells
 from toship.languages import split_pair
 from toship.names import check_name
 

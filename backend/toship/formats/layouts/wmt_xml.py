@@ -13,7 +13,7 @@ from toship.formats.layouts.wmt_folders import WITH_DOCUMENTS
 from toship.formats.layouts.wmt_text import PAIR, WMT_XML
 from toship.formats.layouts.xml_languages import Tags, settle_pair
 from toship.formats.records import Documents, File
-from toship.formats.score_tables import located
+from toship.formats.tables import located
 from toship.formats.test_sets import CANARY, assemble, outputs_of
 from toship.formats.text import check_count
 from toship.formats.xml import elements, inner_text, root_name
