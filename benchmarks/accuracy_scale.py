@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support import programs
 from support.api import Api
-from toship.formats.records import Row, Table
+from toship.formats.records import Row, Rows, Table
 from toship.services.uploads.imported_scores import store_scores
 from toship.services.uploads.judgements import store_judgements
 from toship.services.uploads.projects import ensure_project
@@ -37,10 +37,12 @@ def store_campaign(session, owner, name, size, generator):
         for system, mean in quality.items()
         for segment, score in enumerate(generator.normal(mean, 15, JUDGEMENTS_EACH).clip(0, 100).round())
     ]
-    store_judgements(session, owner, version, "da", Table("simulated", rows, "opaque"), replace=False)
+    store_judgements(session, owner, version, "da", Table("simulated", Rows.of(rows), "opaque"), replace=False)
     for metric in range(METRICS):
         rows = [Row(0, system, "", generator.normal(mean, 0.5 + metric / 5)) for system, mean in quality.items()]
-        store_scores(session, owner, version, f"m{metric}", Table("simulated", rows, "none"), True, replace=False)
+        store_scores(
+            session, owner, version, f"m{metric}", Table("simulated", Rows.of(rows), "none"), True, replace=False
+        )
 
 
 def load(data):

@@ -50,9 +50,7 @@ def wrong_answers(answers):
 def test_each_planted_fault_leaves_the_stored_results_once_it_is_mended(tmp_path):
     toship = Installation(tmp_path)
     toship.install_faulty_stop_words()
-    toship.plant(
-        "services/uploads/row_sets.py", "[Row(0, system, *values) for", "[Row(0, system, *values)._replace(score=1) for"
-    )
+    toship.plant("services/uploads/row_sets.py", '"line": [0] * count,', '"line": [0] * count, "score": [1] * count,')
     toship.plant("metrics/chrf.py", "[in_output, in_reference, matches]", "[in_output, in_reference, matches // 2]")
     assert wrong_answers(toship.ask()) == ["chrf", "rater's mean", "words"]
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, contains_eager
 
 from toship.errors import NotFound
 from toship.names import is_storable
+from toship.storage.database import batches
 from toship.storage.tables import Project, Submission, SuiteVersion, System, TestSet, TestSetVersion, Versioned
 from toship.wording import quoted
 
@@ -100,12 +101,12 @@ def system(session: Session, owner: Project, name: str) -> System:
 
 
 def ensure_systems(session: Session, owner: Project, names: Iterable[str]) -> dict[str, System]:
-    systems = {}
-    for name in sorted(set(names)):
-        systems[name] = find_system(session, owner, name) or System(project_id=owner.id, name=name)
-    session.add_all(systems.values())
-    session.flush()
-    return systems
+    names, query = sorted(set(names)), select(System).where(System.project_id == owner.id)
+    known = {each.name: each for some in batches(names) for each in session.scalars(query.where(System.name.in_(some)))}
+    if new := {name: System(project_id=owner.id, name=name) for name in names if name not in known}:
+        session.add_all(new.values())
+        session.flush()
+    return {name: known.get(name) or new[name] for name in names}
 
 
 def uploads_query(table: type[Upload], *conditions: ColumnElement[bool]) -> Select[Any]:

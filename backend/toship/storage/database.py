@@ -59,12 +59,10 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self, *, dry_run: bool = False) -> Iterator[Session]:
-        """A transaction that stores all or nothing. A dry run does the same work, and then rolls it back."""
+    def write(self) -> Iterator[Session]:
+        """A transaction that stores all or nothing."""
         with Session(self.writer, expire_on_commit=False, info={"actor": self.actor}) as session:
             yield session
-            if dry_run:
-                return
             session.commit()
             if session.info.get("new_jobs"):
                 for wake in self.on_new_jobs:

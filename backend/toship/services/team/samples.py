@@ -9,15 +9,15 @@ from sqlalchemy.orm import Session
 
 from toship.errors import Conflict, InvalidInput, NotFound
 from toship.exports.sheets import Sheet
-from toship.formats.records import CampaignLabel, Protocol, Table
+from toship.formats.records import CampaignLabel, Protocol, Rows, Table
 from toship.results.catalogue import TableReceipt
 from toship.results.samples import SampleInfo, SampleList
 from toship.services.analyses.sources.documents import draw_documents
 from toship.services.analyses.sources.matchup import Matchup
 from toship.services.paging import Paging
 from toship.services.uploads.judgements import store_judgements
-from toship.services.uploads.row_sets import Merge
-from toship.storage import audit, catalogue
+from toship.services.uploads.merging import Merge
+from toship.storage import audit, catalogue, rehearsal
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Output, TestSetVersion
@@ -107,7 +107,8 @@ def add_ratings(
     database: Database, project: str, test_set: str, protocol: Protocol, table: Table, *, overwrite: bool, dry_run: bool
 ) -> TableReceipt:
     """Stores a filled-in sheet, with each sample as a campaign. Its segment column holds item ids, from any sample."""
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> TableReceipt:
         owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
         merges = [
@@ -115,6 +116,8 @@ def add_ratings(
             for each in _unblinded(session, version, table)
         ]
         return Merge.of_parts(merges).receipt(dry_run, table.warnings)
+
+    return rehearsal.upload(database, project, store, dry_run=dry_run)
 
 
 def _unblinded(session: Session, version: TestSetVersion, sheet: Table) -> list[Table]:
@@ -136,7 +139,7 @@ def _unblinded(session: Session, version: TestSetVersion, sheet: Table) -> list[
     return [
         Table(
             sheet.file,
-            rows[number],
+            Rows.of(rows[number]),
             "line",
             made_on=_made_on(plans[number], version),
             campaign=CampaignLabel(f"sample {number}", "sample", is_guess=not plans[number].has_own_campaign),

@@ -6,18 +6,23 @@ that are sent again under another kind of id move, since they would otherwise co
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count
 
+import numpy as np
+
+from toship.arrays import Mask
 from toship.errors import Conflict
-from toship.formats.records import CampaignLabel, Protocol, Row, Table
+from toship.formats.columns import Groups
+from toship.formats.records import CampaignLabel, Protocol, Rows, Table
 from toship.formats.segment_ids import resolve_segment_ids
 from toship.names import check_name
 from toship.notices import notice
-from toship.services.uploads.row_sets import KINDS_OF_ID, by_system, load_rows, value_of
+from toship.services.uploads.merging import count_shared
+from toship.services.uploads.row_sets import KINDS_OF_ID, load_rows
 from toship.services.uploads.score_ids import kept_opaque
 from toship.storage.blobs import Blobs
 from toship.storage.tables import JudgementSet
@@ -26,6 +31,7 @@ from toship.wording import counted, listed, quoted
 
 _PROTOCOLS_BY_RELIABILITY = ("mqm", "esa", "sqm", "da")
 _IDS_BY_USE = ("line", "opaque", "none")
+_NUMBER_IN_ID = re.compile(r"(?:^|:)([0-9]{1,9})$")  # an opaque id may be DOCUMENT:NUMBER
 
 
 def by_campaign(sets: Iterable[JudgementSet]) -> list[list[JudgementSet]]:
@@ -64,9 +70,10 @@ def free_name(name: str, taken: Collection[str]) -> str:
 @dataclass(frozen=True)
 class Placement:
     table: Table  # with its campaign and its kind of id settled
-    own: dict[str, JudgementSet]  # by system, what the campaign holds so far
-    kept: dict[str, list[Row]]  # those sets' rows, for the systems that the table has
-    vacated: list[tuple[JudgementSet, list[Row]]]  # sets that ratings move out of, each with the rows that stay
+    # Sets are named by their places among those stored, since a placement can outlast the session that made it.
+    own: dict[str, int]  # by system, what the campaign holds so far
+    kept: dict[str, Rows]  # those sets' rows, for the systems that the table has
+    vacated: list[tuple[int, Rows]]  # sets that ratings move out of, each with the rows that stay
 
 
 class Campaigns:
@@ -83,7 +90,7 @@ class Campaigns:
         self._refuse_clash(protocol, table, label)
         if table.segment_ids is None:
             settled = self._with_ids_like(namesakes, table, settled)
-        sent = by_system(settled.rows)
+        sent = settled.rows.by_system
         own = {each.system.name: each for each in namesakes if each.segment_ids == settled.segment_ids}
         other_kind = [each for each in namesakes if each.segment_ids != settled.segment_ids]
         vacated = self._vacated(other_kind, settled, overwrite=overwrite)
@@ -94,8 +101,13 @@ class Campaigns:
             )
         if not own and label.origin == "upload":
             settled = self._with_copy_warning(protocol, settled, namesakes)
-        kept = {system: list(self._rows(own[system])) for system in sent.keys() & own.keys()}
-        return Placement(replace(settled, campaign=label), own, kept, vacated)
+        place_of = {each: place for place, each in enumerate(self._stored)}
+        return Placement(
+            replace(settled, campaign=label),
+            {system: place_of[each] for system, each in own.items()},
+            {system: self._rows(own[system]) for system in sent.keys() & own.keys()},
+            [(place_of[each], staying) for each, staying in vacated],
+        )
 
     def _label(self, protocol: Protocol, table: Table) -> CampaignLabel:
         label = table.campaign
@@ -106,17 +118,17 @@ class Campaigns:
                 return _label_of(named)
             return replace(label, name=check_name("campaign", label.name))
 
-        sent = by_system(table.rows)
+        sent = table.rows.by_system
         relevant = sorted((each for each in stored if each.system.name in sent), key=lambda each: each.campaign)
         if label.origin == "sample":  # from before campaigns, when a sample's ratings went into the unnamed one
             unnamed = (each for each in relevant if not each.campaign and each.segment_ids == "line")
-            is_stored = any(_sent_again(self._rows(each), sent[each.system.name]) for each in unnamed)
+            is_stored = any(self._is_sent_again(each, table) for each in unnamed)
             return CampaignLabel() if is_stored else label
         # Appraise's exports do not name their campaign, but its annotators have a login for each.
         if label.name or any(each.origin == "appraise" for each in relevant):
             for each in (each for each in relevant if not each.campaign or each.origin == "appraise"):
-                annotators = {row.annotator for row in sent[each.system.name]} - {""}
-                if any(row.annotator in annotators for row in self._rows(each)):
+                annotators = set(sent[each.system.name].annotator.values) - {""}
+                if not annotators.isdisjoint(self._rows(each).annotator.values):
                     return _label_of(each)
         kind = label.origin, protocol, table.segment_ids
         taken = {each.campaign for each in self._stored if (each.origin, each.protocol, each.segment_ids) != kind}
@@ -149,8 +161,7 @@ class Campaigns:
                 "numbers too, set `segment_ids=line`. If not, set `segment_ids=opaque`."
             )
         if settled.segment_ids == "line" and opaque:
-            sent = by_system(table.rows)
-            is_repeat = any(_sent_again(self._rows(each), sent.get(each.system.name, [])) for each in opaque)
+            is_repeat = any(self._is_sent_again(each, table) for each in opaque)
             has_same_columns = _filled_columns(self._rows(opaque[0])) == _filled_columns(table.rows)
             if is_repeat or (has_same_columns and "line" not in kinds):
                 return kept_opaque(table)
@@ -158,31 +169,30 @@ class Campaigns:
 
     def _vacated(
         self, other_kind: Sequence[JudgementSet], table: Table, *, overwrite: bool
-    ) -> list[tuple[JudgementSet, list[Row]]]:
-        sent = by_system(table.rows)
+    ) -> list[tuple[JudgementSet, Rows]]:
+        sent = table.rows.by_system
         # Scores of whole systems and scores by segment have no row in common, so only all can replace all.
         whole = [each for each in other_kind if "none" in (each.segment_ids, table.segment_ids)]
         replaces_all = overwrite and all(each.system.name in sent for each in whole)
-        vacated: list[tuple[JudgementSet, list[Row]]] = [(each, []) for each in whole if replaces_all]
+        vacated = [(each, Rows.of([])) for each in whole if replaces_all]
         for each in (each for each in other_kind if each not in whole and each.system.name in sent):
-            if moving := _sent_again(self._rows(each), sent[each.system.name]):
+            if (moving := _sent_again(self._rows(each), sent[each.system.name])).any():
                 if not overwrite:
                     raise Conflict(
-                        f"{table.file} repeats {counted(len(moving), 'rating')} of {each.system.name} that are stored "
+                        f"{table.file} repeats {counted(moving.sum(), 'rating')} of {each.system.name} that are stored "
                         f"with {KINDS_OF_ID[each.segment_ids]}. Set `replace=true` to give them "
                         f"{KINDS_OF_ID[str(table.segment_ids)]}. Ratings that the file lacks stay as they are."
                     )
-                vacated.append((each, [row for index, row in enumerate(self._rows(each)) if index not in moving]))
+                vacated.append((each, self._rows(each)[~moving]))
         return vacated
 
+    def _is_sent_again(self, stored: JudgementSet, table: Table) -> bool:
+        sent = table.rows.by_system.get(stored.system.name)
+        return sent is not None and bool(_sent_again(self._rows(stored), sent).any())
+
     def _with_copy_warning(self, protocol: Protocol, table: Table, namesakes: Sequence[JudgementSet]) -> Table:
-        sent = by_system(table.rows)
         others = (each for each in self._stored if each.protocol == protocol and each not in namesakes)
-        copied = {
-            each.campaign_name
-            for each in others
-            if each.system.name in sent and _sent_again(self._rows(each), sent[each.system.name])
-        }
+        copied = {each.campaign_name for each in others if self._is_sent_again(each, table)}
         if not copied:
             return table
         message = (
@@ -196,26 +206,26 @@ def _label_of(judged: JudgementSet) -> CampaignLabel:
     return CampaignLabel(judged.campaign, judged.origin)  # type: ignore[arg-type]  # the column holds an Origin
 
 
-def _filled_columns(rows: Sequence[Row]) -> tuple[bool, bool]:
-    return any(row.annotator for row in rows), any(row.z is not None for row in rows)
+def _filled_columns(rows: Rows) -> tuple[bool, bool]:
+    return any(rows.annotator.values), not np.isnan(rows.z).all()
 
 
-def _sent_again(stored: Sequence[Row], sent: Sequence[Row]) -> set[int]:
-    """The indices of the stored rows that are sent again, perhaps with ids that are read in another way.
+def _sent_again(stored: Rows, sent: Rows) -> Mask:
+    """Which stored rows are sent again, perhaps with ids that are read in another way.
 
     It takes most rows of one side to agree in their id's number, annotator and score, so chance gives none.
     """
 
-    def cell(row: Row, shift: int = 0) -> tuple[int | None, str]:
-        number = re.search(r"(?:^|:)([0-9]{1,9})$", row.segment)  # an opaque id may be DOCUMENT:NUMBER
-        return int(number[1]) + shift if number else None, row.annotator
+    def numbered(rows: Rows, shift: int = 0) -> Rows:
+        """The rows with the numbers in their ids as the ids, which are empty where they had none."""
+        numbers = rows.segment.map(lambda segment: found[1] if (found := _NUMBER_IN_ID.search(segment)) else "")
+        return replace(rows, segment=numbers.map(lambda number: number and str(int(number) + shift)))
 
-    sent_cells = list(map(cell, sent))
-    sent_ratings = Counter(zip(sent_cells, map(value_of, sent), strict=True))
+    sent = numbered(sent)
     for shift in (0, 1, -1):  # lines count from 0 or from 1
-        cells = [cell(row, shift) for row in stored]
-        shared = Counter(zip(cells, map(value_of, stored), strict=True)) & sent_ratings
-        if 2 * sum(n for ((number, _), _), n in shared.items() if number is not None) > min(len(stored), len(sent)):
-            covered = set(sent_cells)
-            return {index for index, each in enumerate(cells) if each in covered}
-    return set()
+        shifted = numbered(stored, shift)
+        if 2 * count_shared(shifted[shifted.segment.where(bool)], sent) > min(len(stored), len(sent)):
+            both = Rows.joined([shifted, sent])
+            cells = Groups.by(both.segment, both.annotator)
+            return cells.sizes(slice(len(stored), None))[cells.of_row[: len(stored)]] > 0
+    return np.zeros(len(stored), bool)

@@ -1,14 +1,15 @@
 """Uploading, listing and deleting the scores of metrics that were computed elsewhere."""
 
 from collections import defaultdict
+from functools import partial
 from statistics import fmean
+from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from toship.errors import Conflict, InvalidInput, NotFound
-from toship.formats.records import Row, Table
-from toship.formats.segment_ids import resolve_segment_ids
+from toship.formats.records import Rows, Table
 from toship.metrics import METRICS, RESERVED_NAMES
 from toship.metrics.families import is_error_metric
 from toship.names import check_name
@@ -18,14 +19,23 @@ from toship.services.paging import Paging
 from toship.services.uploads import row_sets
 from toship.services.uploads.deletions import finish_deletion
 from toship.services.uploads.judgements import unmatched_system_warnings
+from toship.services.uploads.merging import Merge
 from toship.services.uploads.score_ids import merge_scores
-from toship.storage import audit, catalogue
+from toship.storage import audit, catalogue, rehearsal
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Project, RowSet, ScoreSet, TestSet, TestSetVersion
 from toship.storage.trained_metrics import stored_metrics
 from toship.warning_codes import WarningCode
 from toship.wording import quoted
+
+# An import stores thousands of tables, so these are built once: that takes longer than running them.
+_OF_METRIC = ScoreSet.metric == bindparam("metric"), ScoreSet.is_current
+_CURRENT_SETS = catalogue.uploads_query(ScoreSet, ScoreSet.test_set_id == bindparam("test_set_id"), *_OF_METRIC)
+_IS_OURS = select(TestSet.id).where(TestSet.id == ScoreSet.test_set_id, TestSet.project_id == bindparam("project_id"))
+_ELSEWHERE = select(ScoreSet.id).where(*_OF_METRIC, ScoreSet.test_set_id != bindparam("test_set_id"), _IS_OURS.exists())
+# Each direction is looked for by itself, so that an index finds it however many test sets have the metric.
+_DIRECTIONS_ELSEWHERE = select(*(_ELSEWHERE.filter_by(higher_is_better=each).exists() for each in (True, False)))
 
 
 def add_scores(
@@ -39,7 +49,8 @@ def add_scores(
     replace: bool = False,
     dry_run: bool = False,
 ) -> TableReceipt:
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> TableReceipt:
         owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
         merged = store_scores(session, owner, version, metric, table, higher_is_better, replace=replace)
@@ -51,6 +62,9 @@ def add_scores(
                     warnings.append(notice(WarningCode.PARTIAL_COVERAGE, message))
         return merged.receipt(dry_run, warnings)
 
+    is_large = row_sets.is_much_work(database, project, test_set, ScoreSet, len(table.rows))
+    return rehearsal.upload(database, project, store, dry_run=dry_run, is_large=is_large)
+
 
 def store_scores(
     session: Session,
@@ -61,22 +75,29 @@ def store_scores(
     higher_is_better: bool | None = None,
     *,
     replace: bool,
-) -> row_sets.Merge:
+) -> Merge:
     """Stores a metric's scores. If no direction is given, it keeps the one that it has, or goes by its name."""
     if check_name("metric", metric) in RESERVED_NAMES:
         raise InvalidInput(f"{quoted(metric)} is a built-in metric's name. Choose another, such as {metric}-imported.")
-    row_sets.refuse_repeats(resolve_segment_ids(table, version.segments))
     blobs = Blobs(session, owner.id)
-    row_sets.refuse_misplaced(blobs, version, table)
-    mine = ScoreSet.test_set_id == version.test_set_id, ScoreSet.metric == metric
-    stored = {each.system.name: each for each in catalogue.current(session, ScoreSet, *mine)}
-    merged = merge_scores(blobs, list(stored.values()), table, version.segments, overwrite=replace)
+    sets = session.scalars(_CURRENT_SETS, {"test_set_id": version.test_set_id, "metric": metric}).all()
+    sets = sorted(sets, key=lambda each: each.system.name)
+    stored = {each.system.name: each for each in sets}
+
+    def check_and_merge() -> Merge:
+        row_sets.refuse_misplaced(blobs, version, table)
+        return merge_scores(blobs, sets, table, version.segments, overwrite=replace)
+
+    merged = rehearsal.prepared(session, (table, row_sets.state_of(version, sets)), check_and_merge).copy()
     direction = next((each.higher_is_better for each in stored.values()), True)
     if stored and higher_is_better not in (None, direction):
         if not replace:
             better = "higher" if direction else "lower"
             raise Conflict(f"{quoted(metric)} is stored as {better}-is-better. Set `replace=true` to turn it round.")
-        merged.rows = {name: row_sets.load_rows(blobs, each) for name, each in stored.items()} | merged.rows
+        merged.rows = {
+            name: rehearsal.prepared(session, (name, each.hash), partial(row_sets.load_rows, blobs, each))
+            for name, each in stored.items()
+        } | merged.rows
     elsewhere = _directions_elsewhere(session, owner, version, metric)
     if any(each.name == metric for each in stored_metrics(session, owner.id)):
         raise Conflict(f"{quoted(metric)} is the name of a trained metric. Choose another.")
@@ -88,7 +109,7 @@ def store_scores(
     if higher_is_better is None and (stored or elsewhere):
         higher_is_better = direction if stored else True in elsewhere
     elif higher_is_better is None:
-        higher_is_better = not is_error_metric(metric, [row.score or 0 for row in table.rows])
+        higher_is_better = not is_error_metric(metric, table.rows.score)
         if not higher_is_better:
             message = f"Going by its name, lower is better for {metric}. If not, set `higher_is_better=true`."
             merged.table.warnings.append(notice(WarningCode.LOWER_IS_BETTER, message))
@@ -96,20 +117,20 @@ def store_scores(
         message = f"{metric} is {'higher' if higher_is_better else 'lower'}-is-better here, but not on other test sets."
         merged.table.warnings.append(notice(WarningCode.DIRECTION_DIFFERS, message))
 
-    def build(rows: list[Row]) -> ScoreSet:
-        mean = fmean(row.score for row in rows if row.score is not None)
-        return ScoreSet(metric=metric, higher_is_better=higher_is_better, mean=mean)
+    def build(rows: Rows) -> dict[str, Any]:
+        mean = rehearsal.prepared(session, (rows, "mean"), lambda: fmean(rows.cells("score")))
+        return {"metric": metric, "higher_is_better": higher_is_better, "mean": mean}
 
-    row_sets.store(session, owner, version, stored, merged, build)
+    row_sets.store(session, owner, version, stored, merged, ScoreSet, build)
     if merged.rows:
         audit.record(session, owner, f"uploaded {metric} scores on {version.name}: {merged.told}")
     return merged
 
 
 def _directions_elsewhere(session: Session, owner: Project, version: TestSetVersion, metric: str) -> set[bool]:
-    others = select(TestSet.id).where(TestSet.project_id == owner.id, TestSet.id != version.test_set_id)
-    query = select(ScoreSet.higher_is_better).filter_by(metric=metric, is_current=True).distinct()
-    return set(session.scalars(query.where(ScoreSet.test_set_id.in_(others))))
+    asked = {"project_id": owner.id, "test_set_id": version.test_set_id, "metric": metric}
+    higher, lower = session.execute(_DIRECTIONS_ELSEWHERE, asked).one()
+    return {direction for direction, is_used in ((True, higher), (False, lower)) if is_used}
 
 
 def list_metrics(database: Database, project: str, test_set: str, paging: Paging) -> ImportedMetricList:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from toship.errors import InvalidInput, NotFound
 from toship.formats.archives import is_workbook, unpack
-from toship.formats.decoding import decode
+from toship.formats.decoding import as_utf8
 from toship.formats.layouts import JUDGEMENT_LAYOUTS, peek, read_layouts
 from toship.formats.layouts.base import Known, Reading
 from toship.formats.records import File, LanguagePairData, Protocol, Table
@@ -32,7 +32,7 @@ from toship.services.uploads.system_names import (
     systems_on,
 )
 from toship.services.uploads.test_sets import TestSetUpload, get_test_set, store_test_set, stored_text
-from toship.storage import catalogue
+from toship.storage import catalogue, rehearsal
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.judge import store_answers
@@ -52,17 +52,19 @@ def import_files(
     replace: bool = False,
     dry_run: bool = False,
 ) -> ImportReceipt:
-    reading = read_layouts(unpack(files), pairs, cache(lambda pair: _known(database, project, f"{name}.{pair}")))
+    files = unpack(files)
+    reading = read_layouts(files, pairs, cache(lambda pair: _known(database, project, f"{name}.{pair}")))
     _rename(reading.pairs.values(), rename)
     named = {data.name or f"{name}.{pair}": data for pair, data in sorted(reading.pairs.items())}
-    receipt = ImportReceipt(
-        change="unchanged",
-        dry_run=dry_run,
-        warnings=reading.warnings,
-        test_sets=[],
-        passed_over=[PassedOver(file=file, reason=reason) for file, reason in sorted(reading.passed_over)],
-    )
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> ImportReceipt:
+        receipt = ImportReceipt(
+            change="unchanged",
+            dry_run=dry_run,
+            warnings=list(reading.warnings),
+            test_sets=[],
+            passed_over=[PassedOver(file=file, reason=reason) for file, reason in sorted(reading.passed_over)],
+        )
         owner = ensure_project(session, project)
         if reading.policy:
             receipt.warnings += restore_policy(session, owner, reading.policy)
@@ -70,6 +72,10 @@ def import_files(
             _store_pair(session, owner, test_set, data, receipt, replace)
         for test_set, data in named.items():
             receipt.warnings += restore_suite(session, owner, test_set, data, replace=replace)
+        return receipt
+
+    is_large = rehearsal.is_large(sum(len(file.content) for file in files))
+    receipt = rehearsal.upload(database, project, store, dry_run=dry_run, is_large=is_large)
     receipt.change = _overall([test_set.change for test_set in receipt.test_sets])
     receipt.warnings += near_match_warnings(receipt.near_matches)
     # Outside the transaction, which holds up every other write.
@@ -90,7 +96,7 @@ def read_tool_export(
     """
     if is_workbook(file):
         return []
-    file = File(file.name, decode(file, encoding).encode())
+    file = File(file.name, as_utf8(file, encoding))
     if not (layout := next((each for each in JUDGEMENT_LAYOUTS if each.claim(peek(file))), None)):
         return []
     info = get_test_set(database, project, test_set)
@@ -126,7 +132,9 @@ def _rename(pairs: Collection[LanguagePairData], given: Sequence[str]) -> None:
     if not given:
         return
     tables = [table for data in pairs for _, table in (*data.all_judgements, *data.scores.items())]
-    present = {row.system for table in tables for row in table.rows} | {name for data in pairs for name in data.outputs}
+    present = {name for table in tables for name in table.rows.systems} | {
+        name for data in pairs for name in data.outputs
+    }
     renames = parse_renames(given, present)
     for data in pairs:
         outputs = {renames.get(name, name): text for name, text in data.outputs.items()}
@@ -163,7 +171,7 @@ def _store_pair(
     merges = [store_judgements(session, owner, version, *each, replace=replace) for each in data.all_judgements]
     for merged in merges:
         # WMT rates a few human translations that have no file, so only a total miss is worth a warning.
-        if data.outputs and data.outputs.keys().isdisjoint(row.system for row in merged.table.rows):
+        if data.outputs and data.outputs.keys().isdisjoint(merged.table.rows.systems):
             receipt.warnings += unmatched_system_warnings(session, version, merged)
     for metric, table in data.scores.items():
         direction = metric not in data.lower_is_better
@@ -184,7 +192,7 @@ def _store_pair(
             segments=version.segments,
             references=len(version.references),
             outputs=len(data.outputs),
-            judgements=sum(not row.control for _, table in data.all_judgements for row in table.rows),
+            judgements=sum(int(table.rows.counts.sum()) for _, table in data.all_judgements),
             metrics=list(data.scores),
         )
     )

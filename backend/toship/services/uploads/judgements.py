@@ -3,19 +3,22 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+import numpy as np
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from toship.errors import Conflict, InvalidInput, NotFound
-from toship.formats.records import Protocol, Row, Table
+from toship.formats.records import Protocol, Rows, Table
 from toship.notices import Notice, notice
 from toship.results.catalogue import CampaignInfo, CampaignList, JudgementList, TableReceipt
 from toship.services.paging import Paging
 from toship.services.uploads import row_sets
-from toship.services.uploads.campaigns import Campaigns, by_campaign, by_pool
+from toship.services.uploads.campaigns import Campaigns, Placement, by_campaign, by_pool
 from toship.services.uploads.deletions import finish_deletion
-from toship.storage import audit, catalogue
+from toship.services.uploads.merging import Merge, merge, refuse_repeats
+from toship.storage import audit, catalogue, rehearsal
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database, batches
 from toship.storage.study_tables import Study
@@ -34,66 +37,92 @@ def add_judgements(
     dry_run: bool = False,
 ) -> TableReceipt:
     """Stores one file, which has a table for each of its campaigns."""
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> TableReceipt:
         owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
-        merged = row_sets.Merge.of_parts(
-            [store_judgements(session, owner, version, *each, replace=replace) for each in tables]
-        )
+        merged = Merge.of_parts([store_judgements(session, owner, version, *each, replace=replace) for each in tables])
         protocol, table = tables[0]
         warnings = unmatched_system_warnings(session, version, merged)
-        scores = [row.score for row in table.rows if row.score is not None]
-        if protocol != "mqm" and scores and max(scores) <= 10:
-            message = f"No score is above {max(scores):g}, but {protocol.upper()} runs from 0 to 100."
+        if protocol != "mqm" and (highest := np.fmax.reduce(table.rows.score)) <= 10:
+            message = f"No score is above {highest:g}, but {protocol.upper()} runs from 0 to 100."
             warnings.append(notice(WarningCode.NARROW_SCALE, message))
         return merged.receipt(dry_run, warnings)
+
+    is_large = row_sets.is_much_work(database, project, test_set, JudgementSet, sum(len(own.rows) for _, own in tables))
+    return rehearsal.upload(database, project, store, dry_run=dry_run, is_large=is_large)
 
 
 def store_judgements(
     session: Session, owner: Project, version: TestSetVersion, protocol: Protocol, table: Table, *, replace: bool
-) -> row_sets.Merge:
-    rated = {row.system for row in table.rows if not row.control}
-    if not rated:
-        raise InvalidInput(f"{table.file} holds nothing but quality control.")
-    # Control items may name a system that is none, such as REFERENCE.
-    table = dataclasses.replace(table, rows=[row for row in table.rows if row.system in rated])
-    if table.segment_ids == "none":
-        row_sets.refuse_repeats(table)
+) -> Merge:
     blobs = Blobs(session, owner.id)
-    row_sets.refuse_misplaced(blobs, version, table)
     stored = catalogue.current(session, JudgementSet, JudgementSet.test_set_id == version.test_set_id)
-    placed = Campaigns(blobs, stored, version.segments).place(protocol, table, overwrite=replace)
-    merged = row_sets.merge(placed.kept, placed.table, table.segment_ids, overwrite=replace)
+    stored.sort(key=lambda each: (each.system.name, each.protocol, each.version))
+    campaigns = tuple((each.campaign, each.origin, each.protocol) for each in stored)
+
+    def place_and_merge() -> tuple[Placement, Merge]:
+        rated = _of_rated_systems(table)
+        row_sets.refuse_misplaced(blobs, version, rated)
+        placed = Campaigns(blobs, stored, version.segments).place(protocol, rated, overwrite=replace)
+        return placed, merge(placed.kept, placed.table, table.segment_ids, overwrite=replace)
+
+    placed, merged = rehearsal.prepared(
+        session, (table, row_sets.state_of(version, stored), campaigns), place_and_merge
+    )
+    merged = merged.copy()
     merged.had_rows = bool(placed.own or placed.vacated)
     label, ids = placed.table.campaign, str(placed.table.segment_ids)
     versions = _latest_versions(session, version, protocol)
 
-    for earlier, staying in placed.vacated:
+    for place, staying in placed.vacated:
+        earlier = stored[place]
         merged.removed[earlier.system.name] += earlier.rows - len(staying)
         earlier.is_current = False
         if staying:
             versions[earlier.system.name] += 1
-            session.add(_with_rows(blobs, earlier, staying, versions[earlier.system.name]))
+            session.add(_with_rows(session, owner, earlier, staying, versions[earlier.system.name]))
 
-    def build(rows: list[Row]) -> JudgementSet:
-        system, rows = rows[0].system, [row for row in rows if not row.control]
+    def build(rows: Rows) -> dict[str, Any]:
+        system, counts = rows.system.at(0), rows.counts
+        can_be_standardised = rows.annotator.where(bool) & (ids != "none")
         outcome = table.study_outcomes.get(system)
-        return JudgementSet(
-            version=versions[system] + 1,
-            protocol=protocol,
-            has_raw=all(row.score is not None for row in rows),
-            has_z=all(row.z is not None or (ids != "none" and row.annotator) for row in rows),
-            campaign=label.name,
-            origin=label.origin,
-            study_outcome=outcome.model_dump(mode="json") if outcome else None,
-        )
+        return {
+            "version": versions[system] + 1,
+            "protocol": protocol,
+            "has_raw": not np.isnan(rows.score)[counts].any(),
+            "has_z": bool((~np.isnan(rows.z) | can_be_standardised)[counts].all()),
+            "campaign": label.name,
+            "origin": label.origin,
+            "study_outcome": outcome.model_dump(mode="json") if outcome else None,
+        }
 
-    row_sets.store(session, owner, version, placed.own, merged, build)
+    row_sets.store(
+        session,
+        owner,
+        version,
+        {system: stored[place] for system, place in placed.own.items()},
+        merged,
+        JudgementSet,
+        build,
+    )
     merged.campaigns = [JudgementSet(campaign=label.name, protocol=protocol, segment_ids=ids).campaign_name]
     if merged.change != "unchanged":
         to = f" to {label.name}" if label.name else ""
         audit.record(session, owner, f"uploaded {protocol} judgements on {version.name}{to}: {merged.told}")
     return merged
+
+
+def _of_rated_systems(table: Table) -> Table:
+    """Control items may name a system that is none, such as REFERENCE. Those rows are left out."""
+    rated = set(table.rows.system[table.rows.counts].values) if any(table.rows.control.values) else table.rows.systems
+    if not rated:
+        raise InvalidInput(f"{table.file} holds nothing but quality control.")
+    if rated != table.rows.systems:
+        table = dataclasses.replace(table, rows=table.rows[table.rows.system.where(rated.__contains__)])
+    if table.segment_ids == "none":
+        refuse_repeats(table)
+    return table
 
 
 def _latest_versions(session: Session, version: TestSetVersion, protocol: Protocol) -> Counter[str]:
@@ -103,17 +132,18 @@ def _latest_versions(session: Session, version: TestSetVersion, protocol: Protoc
     return Counter(dict(session.execute(query.where(*mine)).all()))
 
 
-def _with_rows(blobs: Blobs, earlier: JudgementSet, rows: list[Row], version: int) -> JudgementSet:
+def _with_rows(session: Session, owner: Project, earlier: JudgementSet, rows: Rows, version: int) -> JudgementSet:
     """A later version of a set, which differs only in having these rows."""
     renewed = ("id", "created_at", "is_current", "version", "hash", "rows")
     same = {name: getattr(earlier, name) for name in JudgementSet.__table__.columns.keys() if name not in renewed}  # noqa: SIM118 (not a dict)
-    return JudgementSet(**same, version=version, hash=blobs.put(row_sets.encode_rows(rows)), rows=len(rows))
+    (key,) = row_sets.put_rows(session, owner, {earlier.system.name: rows}).values()
+    return JudgementSet(**same, version=version, hash=key, rows=len(rows))
 
 
-def unmatched_system_warnings(session: Session, version: TestSetVersion, merged: row_sets.Merge) -> list[Notice]:
+def unmatched_system_warnings(session: Session, version: TestSetVersion, merged: Merge) -> list[Notice]:
     """Warns of scored systems that have no output. A misspelt name would otherwise go unnoticed."""
     known = {each.system.name for each in catalogue.current(session, Output, Output.test_set_id == version.test_set_id)}
-    unknown = sorted({row.system for row in merged.table.rows} - known - {*merged.near_matches, *version.references})
+    unknown = sorted(merged.table.rows.systems - known - {*merged.near_matches, *version.references})
     if not (known and unknown):
         return []
     return [notice(WarningCode.NO_OUTPUT, f"This test set has no output of {listed(unknown)}. Check the spelling.")]

@@ -18,8 +18,8 @@ from toship.services.uploads.checks import output_warnings, twin_warnings
 from toship.services.uploads.deletions import finish_deletion, refuse_if_being_rated
 from toship.services.uploads.system_names import near_matches, systems_on
 from toship.services.uploads.test_sets import preview
-from toship.storage import audit, catalogue
-from toship.storage.blobs import Blobs, encode_lines
+from toship.storage import audit, catalogue, rehearsal, results
+from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, System, TestSetVersion
 from toship.warning_codes import WarningCode
@@ -36,7 +36,8 @@ def put_output(
     replace: bool = False,
     dry_run: bool = False,
 ) -> OutputReceipt:
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> tuple[OutputInfo, Change, list[Notice], TestSetVersion]:
         owner = catalogue.project(session, project, lock=True)
         version = catalogue.test_set(session, owner, test_set)
         others = systems_on(session, version.test_set_id)
@@ -49,15 +50,20 @@ def put_output(
                     WarningCode.NEAR_MATCH, f"{quoted(system)} is taken as a new system, but resembles {quoted(other)}."
                 )
             )
-        blobs, info, target_lang = Blobs(session, owner.id), _info(output), version.target_lang
-        corpus = Corpus(blobs.lines(version.source_hash or ""), list(map(blobs.lines, version.references.values())))
+        return _info(output), change, warnings, version
+
+    is_large = rehearsal.is_large(text.characters)
+    info, change, warnings, version = rehearsal.upload(database, project, store, dry_run=dry_run, is_large=is_large)
     # Outside the transaction, which holds up every other write.
+    with database.read() as session:
+        blobs = Blobs(session, version.test_set.project_id)
+        corpus = Corpus(blobs.lines(version.source_hash or ""), list(map(blobs.lines, version.references.values())))
     return OutputReceipt(
         **dict(info),
         segments=len(corpus.source),
         change=change,
         dry_run=dry_run,
-        warnings=output_warnings(system, text, corpus, target_lang) + warnings,
+        warnings=output_warnings(system, text, corpus, version.target_lang) + warnings,
         preview=preview(corpus.source, next(iter(corpus.references), None), text.lines),
     )
 
@@ -74,7 +80,7 @@ def store_output(
         raise InvalidInput(f"Test set {quoted(version.name)} holds only scores. Give it a source before any output.")
     text = fit(text, version.segments)
     system = catalogue.ensure_systems(session, owner, [check_name("system", name)])[name]
-    key = Blobs(session, owner.id).put(encode_lines(text.lines))
+    key = Blobs(session, owner.id).put_lines(text.lines)
     earlier = session.scalar(select(Output).filter_by(test_set_id=version.test_set_id, system=system, is_current=True))
     warnings: list[Notice] = []
     if earlier and earlier.hash == key:
@@ -94,6 +100,9 @@ def store_output(
         message = f"The human or imported scores of {name} were given to its earlier output. Replace or delete them."
         warnings.append(notice(WarningCode.SCORES_PREDATE_OUTPUT, message))
     audit.record(session, owner, f"{'replaced' if earlier else 'uploaded'} the output of {name} on {version.name}")
+    of_another = select(Output.id).where(Output.test_set_id == version.test_set_id, Output.system != system)
+    if earlier and not session.scalar(of_another.filter_by(hash=earlier.hash, is_current=True).limit(1)):
+        results.drop_jobs_resting_on(session, version.test_set_id, [earlier.hash])
     later = Output(test_set_id=version.test_set_id, system=system, hash=key, source_hash=version.source_hash)
     return catalogue.supersede(session, earlier, later), "updated" if earlier else "created", warnings
 

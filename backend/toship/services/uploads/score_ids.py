@@ -8,7 +8,8 @@ from toship.errors import Conflict
 from toship.formats.records import Table
 from toship.formats.segment_ids import line_number, resolve_segment_ids
 from toship.notices import notice
-from toship.services.uploads.row_sets import KINDS_OF_ID, Merge, load_rows, merge
+from toship.services.uploads.merging import Merge, merge, refuse_repeats
+from toship.services.uploads.row_sets import KINDS_OF_ID, load_rows
 from toship.storage.blobs import Blobs
 from toship.storage.tables import RowSet
 from toship.warning_codes import WarningCode
@@ -18,9 +19,10 @@ from toship.wording import listed, quoted
 def merge_scores(blobs: Blobs, stored: Sequence[RowSet], table: Table, segments: int, *, overwrite: bool) -> Merge:
     asked, kind = table.segment_ids, stored[0].segment_ids if stored else None
     settled = resolve_segment_ids(table, segments)
+    refuse_repeats(settled)
     if asked is None and kind == "opaque" and settled.segment_ids == "line":
         settled = kept_opaque(table)
-    systems = {row.system for row in table.rows}
+    systems = table.rows.systems
     if kind is None or kind == settled.segment_ids:
         kept = {each.system.name: load_rows(blobs, each) for each in stored if each.system.name in systems}
         return replace(merge(kept, settled, asked, overwrite=overwrite), had_rows=bool(stored))
@@ -39,11 +41,13 @@ def merge_scores(blobs: Blobs, stored: Sequence[RowSet], table: Table, segments:
 
     kept = {each.system.name: load_rows(blobs, each) for each in stored}
     if asked in ("line", "line0"):
-        for rows in kept.values():
-            for index, row in enumerate(rows):
-                if not (line := line_number(row.segment, segments, asked)):
-                    raise Conflict(f"{clash} The stored id {quoted(row.segment)} is no line. Delete those rows first.")
-                rows[index] = row._replace(segment=line)
+
+        def as_line(segment: str) -> str:
+            if line := line_number(segment, segments, asked):
+                return line
+            raise Conflict(f"{clash} The stored id {quoted(segment)} is no line. Delete those rows first.")
+
+        kept = {system: replace(rows, segment=rows.segment.map(as_line)) for system, rows in kept.items()}
     if others:
         message = f"The stored scores of {listed(others)} now have {KINDS_OF_ID[str(settled.segment_ids)]} too."
         settled = replace(settled, warnings=[*settled.warnings, notice(WarningCode.IDS_CHANGED, message)])

@@ -16,7 +16,7 @@ from toship.results.catalogue import Change
 from toship.results.suites import SuiteInfo, SuiteList, SuiteReceipt, TestInfo
 from toship.services.paging import Paging
 from toship.services.uploads import test_sets
-from toship.storage import audit, catalogue
+from toship.storage import audit, catalogue, rehearsal
 from toship.storage.blobs import Blobs, encode_columns
 from toship.storage.database import Database
 from toship.storage.tables import Project, SuiteVersion, TestSetVersion
@@ -36,9 +36,12 @@ def put_suite(
     # Drawn before the write, which holds up every other.
     with database.read() as session:
         drawn = draw_suite(session, catalogue.project(session, project), file)
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> SuiteReceipt:
         owner = catalogue.project(session, project, lock=True)
         return store_suite(session, owner, name, file, drawn, replace=replace, dry_run=dry_run)
+
+    return rehearsal.upload(database, project, store, dry_run=dry_run)
 
 
 def draw_suite(session: Session, owner: Project, file: SuiteFile) -> Drawn:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from rapidfuzz.distance import DamerauLevenshtein
-from sqlalchemy import select
+from sqlalchemy import bindparam, select, union
 from sqlalchemy.orm import Session
 
 from toship.errors import InvalidInput
@@ -35,10 +35,9 @@ def parse_renames(given: Sequence[str], present: Collection[str]) -> dict[str, s
 def renamed(table: Table, renames: Mapping[str, str]) -> Table:
     if not renames:
         return table
-    rows = [row._replace(system=renames.get(row.system, row.system)) for row in table.rows]
     return replace(
         table,
-        rows=rows,
+        rows=table.rows.renamed(renames),
         given_to=rekeyed(table.given_to, renames),
         made_on=rekeyed(table.made_on, renames),
         study_outcomes=rekeyed(table.study_outcomes, renames),
@@ -49,12 +48,17 @@ def rekeyed(by_system: Mapping[str, _Value], renames: Mapping[str, str]) -> dict
     return {renames.get(name, name): value for name, value in by_system.items()}
 
 
-def systems_on(session: Session, test_set_id: int) -> set[str]:
-    queries = (
-        select(System.name).join(table).where(table.test_set_id == test_set_id)
+# Built once, since building it takes longer than running it.
+_SYSTEMS_ON = union(
+    *(
+        select(System.name).join(table).where(table.test_set_id == bindparam("test_set_id"))
         for table in (Output, JudgementSet, ScoreSet)
     )
-    return {name for query in queries for name in session.scalars(query.distinct())}
+)
+
+
+def systems_on(session: Session, test_set_id: int) -> set[str]:
+    return set(session.scalars(_SYSTEMS_ON, {"test_set_id": test_set_id}))
 
 
 def _bare(name: str) -> str:

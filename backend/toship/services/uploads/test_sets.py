@@ -27,8 +27,8 @@ from toship.services.engine.scoring import start_scoring
 from toship.services.paging import Paging
 from toship.services.uploads.checks import text_warnings
 from toship.services.uploads.deletions import finish_deletion
-from toship.storage import audit, catalogue
-from toship.storage.blobs import Blobs, encode_columns, encode_lines
+from toship.storage import audit, catalogue, rehearsal, results
+from toship.storage.blobs import Blobs, encode_columns
 from toship.storage.database import Database
 from toship.storage.tables import JudgementSet, Output, Project, ScoreSet, TestSet, TestSetVersion
 from toship.warning_codes import WarningCode
@@ -62,7 +62,8 @@ def check_reference_count(count: int) -> None:
 def put_test_set(
     database: Database, project: str, name: str, upload: TestSetUpload, *, replace: bool = False, dry_run: bool = False
 ) -> TestSetReceipt:
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> TestSetReceipt:
         owner = catalogue.project(session, project, lock=True)
         version, change, warnings = store_test_set(session, owner, name, upload, replace=replace)
         start_scoring(session, owner, version)
@@ -75,6 +76,10 @@ def put_test_set(
             warnings=warnings,
             preview=preview(text.source.lines, reference) if text else [],
         )
+
+    texts = (upload.text.source, *upload.text.references.values()) if upload.text else ()
+    is_large = rehearsal.is_large(sum(text.characters for text in texts))
+    return rehearsal.upload(database, project, store, dry_run=dry_run, is_large=is_large)
 
 
 def store_test_set(
@@ -109,6 +114,8 @@ def store_test_set(
         message = "The source has changed. The outputs and scores that are stored were made for the earlier one."
         warnings.append(notice(WarningCode.SOURCE_CHANGED, message))
     _keep_what_scores_were_made_on(session, earlier)
+    replaced = {earlier.source_hash, *earlier.references.values()} - {later.source_hash, *later.references.values()}
+    results.drop_jobs_resting_on(session, earlier.test_set_id, list(filter(None, replaced)))
     later.test_set = earlier.test_set
     audit.record(session, owner, f"replaced the {listed(differing)} of {name}")
     return catalogue.supersede(session, earlier, later), "updated", warnings
@@ -133,8 +140,8 @@ def _columns(blobs: Blobs, upload: TestSetUpload) -> dict[str, Any]:
         "role": upload.role,
         "tokeniser": upload.tokeniser,
         "segments": len(text.source.lines) if text else 0,
-        "source_hash": blobs.put(encode_lines(text.source.lines)) if text else None,
-        "reference_hashes": [[name, blobs.put(encode_lines(each.lines))] for name, each in references.items()],
+        "source_hash": blobs.put_lines(text.source.lines) if text else None,
+        "reference_hashes": [[name, blobs.put_lines(each.lines)] for name, each in references.items()],
         "documents_hash": blobs.put(encode_columns(asdict(documents))) if documents else None,
         "documents": len(set(documents.identities())) if documents else 0,
         "domains": sorted(set(domains)),

@@ -10,8 +10,8 @@ from toship.names import check_name
 from toship.results.catalogue import Change
 from toship.results.traffic import TrafficInfo, TrafficList, TrafficReceipt
 from toship.services.paging import Paging
-from toship.storage import audit, catalogue
-from toship.storage.blobs import Blobs, encode_lines
+from toship.storage import audit, catalogue, rehearsal
+from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.tables import Project, Traffic
 from toship.wording import quoted
@@ -35,9 +35,10 @@ def put_traffic(
     database: Database, project: str, name: str, lang: str, text: Text, *, replace: bool = False, dry_run: bool = False
 ) -> TrafficReceipt:
     info = TrafficInfo(name=check_name("sample", name), lang=language(lang).tag, segments=len(text.lines))
-    with database.write(dry_run=dry_run) as session:
+
+    def store(session: Session) -> TrafficReceipt:
         owner = catalogue.project(session, project, lock=True)
-        earlier, key = _find(session, owner, name), Blobs(session, owner.id).put(encode_lines(text.lines))
+        earlier, key = _find(session, owner, name), Blobs(session, owner.id).put_lines(text.lines)
         same = earlier and (earlier.hash, earlier.lang) == (key, info.lang)
         change: Change = "unchanged" if same else "updated" if earlier else "created"
         if change == "updated" and not replace:
@@ -48,6 +49,8 @@ def put_traffic(
         if change == "updated":
             _forget(session, owner)
         return TrafficReceipt(**dict(info), change=change, dry_run=dry_run, warnings=[])
+
+    return rehearsal.upload(database, project, store, dry_run=dry_run, is_large=rehearsal.is_large(text.characters))
 
 
 def list_traffic(database: Database, project: str, paging: Paging) -> TrafficList:

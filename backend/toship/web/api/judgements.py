@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field
 
 from toship.errors import InvalidInput
@@ -17,8 +17,9 @@ from toship.web.api.parameters import TEST_SET, Listed
 from toship.web.api.row_sets import OfSystem, RowListing, TableOptions
 from toship.web.api.uploads import ONE_FILE, BodyOrForm
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["judgements and imported scores"])
+router = Router(tags=["judgements and imported scores"])
 
 
 class JudgementOptions(TableOptions):
@@ -46,7 +47,7 @@ def add_judgements(
     else:
         protocol = options.protocol or "da"
         tables = [(protocol, read_judgements(file, protocol, options.segment_ids, options.encoding))]
-    renames = parse_renames(options.rename, {row.system for _, table in tables for row in table.rows})
+    renames = parse_renames(options.rename, {system for _, table in tables for system in table.rows.systems})
     tables = [(protocol, renamed(table, renames)) for protocol, table in tables]
     if options.campaign:
         tables = [(protocol, replace(table, campaign=CampaignLabel(options.campaign))) for protocol, table in tables]

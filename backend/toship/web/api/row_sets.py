@@ -12,7 +12,7 @@ class TableOptions(TextOptions, Renaming):
     segment_ids: SegmentIds | None = Field(default=None, description="By default worked out from the table")
 
     def applied(self, table: Table) -> Table:
-        return renamed(table, parse_renames(self.rename, {row.system for row in table.rows}))
+        return renamed(table, parse_renames(self.rename, table.rows.systems))
 
 
 class OfSystem(Strict):

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from toship.formats.records import CampaignLabel, Row, Table
+from toship.formats.records import CampaignLabel, Row, Rows, Table
 from toship.results.studies import StudyOutcome
 from toship.services.team.studies.ratings import counting_tasks, scores_by_side, submitted
 from toship.services.uploads.campaigns import free_name
@@ -58,7 +58,7 @@ def publish(session: Session, owner: Project, study: Study) -> None:
         outcomes = {study.candidate.name: outcome, study.baseline.name: outcome.of_the_other_system()}
     table = Table(
         study.campaign,
-        list(_rows(session, study)),
+        Rows.of(list(_rows(session, study))),
         "line",
         given_to={name: pinned[name] for name in replaced_outputs(session, study)},
         made_on={} if version.source_hash == study.source_hash else {name: [study.source_hash] for name in pinned},
