@@ -25,6 +25,10 @@ class TooManyAttempts(Refusal):
     """Too many wrong passwords were given."""
 
 
+class TooManyJobs(Refusal):
+    """The caller has too much work queued to start more."""
+
+
 class TooLarge(Refusal):
     """One of the limits is passed."""
 

@@ -17,3 +17,6 @@ WORKBOOK_CELLS = 20_000_000
 STUDY_SEGMENTS = 20_000
 STUDY_DOCUMENT_SEGMENTS = 1_000  # a rater sees a document on one screen, and sends it in one request
 STUDY_RATERS = 200
+QUEUED_JOBS = 2_000  # that one person has asked for in one project
+TESTED_SYSTEMS = 2_000  # on one leaderboard
+BOOTSTRAP_RESAMPLES = 1_000_000  # which Holm's correction asks for at 100 systems

@@ -6,17 +6,17 @@ import pytest
 from sqlalchemy import select, update
 
 from support.data import OUTPUT, REFERENCE, SOURCE
+from support.planning import answer, run_job
 from toship.formats import records
-from toship.jobs.runner import run_job
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.engine import execution, jobs
-from toship.services.engine.work import answer
 from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
 from toship.services.uploads import outputs, projects, test_sets
 from toship.settings import Settings
 from toship.storage import jobs as table
 from toship.storage import results
+from toship.storage.job_order import next_queued
 from toship.storage.tables import Job, Result
 
 
@@ -121,7 +121,7 @@ def test_a_result_for_a_deleted_output_is_dropped(database, job):
 def test_what_somebody_waits_for_goes_first(database, job):
     answer(database, "p", lambda work: plan_leaderboard(work, "t", LeaderboardQuery(metrics=["ter"])))
     with database.read() as session:
-        assert session.get(Job, table.next_queued(session, ["cpu"])).label == "TER of a on t"
+        assert session.get(Job, next_queued(session, ["cpu"])).label == "TER of a on t"
 
 
 def test_a_pruned_analysis_is_computed_again(database, job):

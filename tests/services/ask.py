@@ -4,13 +4,12 @@ import json
 import sys
 
 from support.data import OUTPUT, REFERENCE, SOURCE
+from support.planning import answer, run_job
 from toship.formats import records
-from toship.jobs.runner import run_job
 from toship.services.analyses.behaviour.overlap import OverlapQuery, plan_overlap
 from toship.services.analyses.rankings.campaign import plan_campaign
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.analyses.sources.queries import HumanScale
-from toship.services.engine.work import answer
 from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
 from toship.services.uploads import judgements, outputs, projects, test_sets
@@ -37,7 +36,7 @@ if not projects.list_projects(database, Paging()).total:
     test_sets.put_test_set(database, "p", "t", test_sets.TestSetUpload("de", "en", text))
     outputs.put_output(database, "p", "t", "a", records.Text("output", OUTPUT))
     rows = [records.Row(line, "a", str(line), 20.0 * line, "rater") for line in range(1, 5)]
-    judgements.add_judgements(database, "p", "t", [("da", records.Table("ratings", rows, "line"))])
+    judgements.add_judgements(database, "p", "t", [("da", records.Table("ratings", records.Rows.of(rows), "line"))])
 
 board = settled(lambda work: plan_leaderboard(work, "t", LeaderboardQuery(metrics=["chrf"])))
 answers = {

@@ -8,10 +8,10 @@ from sqlalchemy import delete
 from support.api import table
 from support.data import OUTPUT, REFERENCE, SOURCE, damaged, sentences, text
 from support.inline import run_queued
+from support.planning import answer
 from toship.formats import records
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.engine import execution, jobs
-from toship.services.engine.work import answer
 from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
 from toship.services.uploads import outputs, projects, test_sets

@@ -13,6 +13,7 @@ from sqlalchemy import select, update
 
 from support.data import OUTPUT, REFERENCE, SOURCE
 from support.inline import run_queued
+from support.planning import answer
 from toship.formats import records
 from toship.metrics import MODEL_METRICS
 from toship.metrics.base import Setup
@@ -20,7 +21,7 @@ from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan
 from toship.services.engine import code, execution, jobs
 from toship.services.engine.scoring import StatisticsSpec
 from toship.services.engine.specs import SPECS
-from toship.services.engine.work import Task, answer
+from toship.services.engine.work import Task
 from toship.services.engine.worker import Worker
 from toship.services.paging import Paging
 from toship.services.uploads import outputs, projects, test_sets

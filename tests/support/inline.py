@@ -15,21 +15,19 @@ import uvicorn
 
 from support.programs import environment, eventually
 from toship.cli import main
-from toship.jobs.runner import run_job
+from toship.jobs.runner import carry_out
+from toship.services.engine.execution import claim_next
 from toship.services.engine.worker import Worker
 from toship.settings import Settings
-from toship.storage import jobs
 from toship.storage.database import Database
 from toship.web.app import create_app
 
 
 def run_next(worker):
     """Returns whether there was a job to run."""
-    with worker.database.read() as session:
-        job = jobs.next_queued(session, worker.queues)
-    if job is not None:
-        run_job(worker, job)
-    return job is not None
+    if held := claim_next(worker, worker.queues):
+        carry_out(worker, held)
+    return held is not None
 
 
 def run_queued(worker):

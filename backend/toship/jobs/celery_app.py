@@ -8,12 +8,16 @@ from typing import Any
 from celery import Celery, signals
 from threadpoolctl import threadpool_limits
 
-from toship.jobs.runner import Presence, run_job
+from toship.jobs.lanes import Lanes
+from toship.jobs.runner import Presence
 from toship.metrics.learned import has_neural_extra
+from toship.services.engine.execution import claim_next
 from toship.services.engine.specs import take_fingerprints
 from toship.services.engine.worker import Worker
 from toship.settings import Settings
+from toship.storage import jobs
 from toship.storage.database import Database
+from toship.storage.tables import Job
 
 _TASK = "toship.run_job"
 _SOCKET_SECONDS = 2
@@ -66,8 +70,17 @@ def run_worker(settings: Settings, queues: Sequence[str]) -> None:
         database.limit_idle_writes(settings.lease_seconds)
         return Worker(database, settings, queues)
 
+    lanes = cache(Lanes)
+
     def run(job_id: int) -> None:
-        run_job(worker(os.getpid()), job_id)
+        """A broker knows nothing of turns. So a message only says that there is work, and the database says which."""
+        own = worker(os.getpid())
+        if (held := claim_next(own, queues)) is None:
+            return
+        if held.job_id != job_id:
+            with own.database.write() as session:
+                jobs.send_again(session, Job.id == job_id)
+        lanes(own).run(held)
 
     app.task(name=_TASK, shared=False)(run)
     presence = Presence(worker(os.getpid()))

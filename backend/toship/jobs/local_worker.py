@@ -15,11 +15,12 @@ import time
 from sqlalchemy.exc import SQLAlchemyError
 
 from toship import logs
-from toship.jobs.runner import Presence, run_job
+from toship.jobs.lanes import Lanes
+from toship.jobs.runner import Presence
+from toship.services.engine.execution import claim_next
 from toship.services.engine.specs import take_fingerprints
 from toship.services.engine.worker import Worker
 from toship.settings import Settings
-from toship.storage import jobs
 from toship.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -53,13 +54,12 @@ def main(pulse: int, queues: list[str]) -> None:
     worker = Worker(database, settings, queues)
     Presence(worker).start()
     os.nice(_NICENESS)
+    lanes = Lanes(worker)
     while True:
         woken.clear()
         try:
-            with database.read() as session:
-                job_id = jobs.next_queued(session, queues)
-            if job_id is not None:
-                run_job(worker, job_id)
+            if held := claim_next(worker, queues):
+                lanes.run(held)
                 continue
         except SQLAlchemyError:
             log.warning("This worker is waiting, the database is not answering")

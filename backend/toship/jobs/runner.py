@@ -15,6 +15,7 @@ from toship.services.engine.specs import Declined
 from toship.services.engine.worker import Worker
 from toship.services.team.trained_metrics import training  # noqa: F401 (likewise)
 from toship.storage import jobs
+from toship.storage.tables import Job
 
 log = logging.getLogger(__name__)
 
@@ -40,15 +41,18 @@ class _Heartbeat(threading.Thread):
         self._share = share
 
     def run(self) -> None:
-        sent, sent_at = 0.0, time.monotonic()
+        sent, sent_at, took = 0.0, time.monotonic(), 0.0
         while not self._lost and not self.stopped.wait(min(_PROGRESS_SECONDS, self._lease / 4)):
-            if self._share == sent and time.monotonic() - sent_at < self._lease / 4:
+            # Mere progress is told more rarely if telling is slow, as when SQLite rewrites a row with a large spec.
+            silence = time.monotonic() - sent_at
+            if (self._share == sent or silence < 50 * took) and silence < self._lease / 4:
                 continue
             sent, sent_at = self._share, time.monotonic()
             try:
                 self._lost = not execution.heartbeat(self._database, self._held, self._lease, sent)
             except SQLAlchemyError:
                 log.warning("Job %d: no heartbeat, the database is not answering", self._held.job_id)
+            took = time.monotonic() - sent_at
 
 
 class _Turns:
@@ -62,19 +66,14 @@ class _Turns:
         self._report(share)
         if time.monotonic() - self._looked_at < _TURN_SECONDS:
             return
-        with self._worker.database.read() as session:
-            waiting = jobs.queued_besides_training(session, self._worker.queues)
-        for job_id in waiting:
-            run_job(self._worker, job_id)
+        while held := execution.claim_next(self._worker, self._worker.queues, Job.kind != jobs.TRAINING):
+            carry_out(self._worker, held)
             self._report(share)
         self._looked_at = time.monotonic()
 
 
-def run_job(worker: Worker, job_id: int) -> None:
-    database = worker.database
-    held = execution.claim(database, job_id, worker.name, worker.settings.lease_seconds)
-    if held is None:
-        return
+def carry_out(worker: Worker, held: execution.Lease) -> None:
+    database, job_id = worker.database, held.job_id
     heartbeat = _Heartbeat(worker, held)
     heartbeat.start()
     facts, started = {"job": job_id, "kind": held.kind, "attempt": held.attempt}, time.monotonic()

@@ -24,6 +24,8 @@ class JobList(Page):
     jobs: list[JobInfo]
     unfinished: int = Field(description="Trainings are listed, but count neither here nor in the fields below")
     failed: int
+    own_unfinished: int = Field(description="Those that the caller has asked for")
+    own_failed: int
     progress: float = Field(description="Of all the work since the oldest unfinished job was queued, from 0 to 1")
     busy_queues: list[str] = Field(description="Queues that have unfinished jobs")
     stalled_queues: list[str] = Field(description="Those of them that have no worker")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, delete, select, update
+from sqlalchemy import ColumnElement, and_, case, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from toship.storage.database import Clock, batches
@@ -12,6 +12,8 @@ from toship.storage.tables import Announcement, Job
 
 ATTEMPTS = 3
 CANCELLED = "It was cancelled."
+# Such a job starts again as soon as somebody else asks for it.
+WITHDRAWN = "It was cancelled by the person who asked for it."
 # The kind of job that takes hours. Others run between its steps, and nothing that waits for "all work" waits for it.
 TRAINING = "training"
 UNFINISHED = ("queued", "running")
@@ -54,33 +56,39 @@ def add(session: Session, jobs: Sequence[Job]) -> None:
     session.info["new_jobs"] = True
 
 
-def restart(session: Session, *conditions: ColumnElement[bool]) -> None:
+def restart(session: Session, *conditions: ColumnElement[bool], **claims: Any) -> None:
     """Queues finished jobs again, with a full set of attempts."""
     renewed = {"last_attempt": Job.attempt + ATTEMPTS, "error": None, "created_at": Clock(), "finished_at": None}
-    _update(session, Job.state.not_in(UNFINISHED), *conditions, **_AFRESH, **renewed)
+    _update(session, Job.state.not_in(UNFINISHED), *conditions, **_AFRESH, **renewed, **claims)
     session.info["new_jobs"] = True
 
 
-def hurry(session: Session, jobs: Sequence[Job]) -> None:
+def hurry(session: Session, jobs: Sequence[Job], *, is_gate: bool) -> None:
     for ids in batches([job.id for job in jobs]):
-        _update(session, Job.id.in_(ids), urgent=True, send_at=0.0)
+        _update(session, Job.id.in_(ids), urgent=True, is_gate=is_gate, send_at=0.0)
         session.info["new_jobs"] = True
 
 
-def next_queued(session: Session, queues: Sequence[str]) -> int | None:
-    query = select(Job.id).where(Job.state == "queued", Job.queue.in_(queues), Job.send_at <= Clock())
-    return session.scalar(query.order_by(Job.urgent.desc(), Job.id).limit(1))
+def send_again(session: Session, *conditions: ColumnElement[bool]) -> None:
+    """Has a broker's message for these jobs sent anew at once, since the last one was used up."""
+    if _update(session, Job.state == "queued", Job.sends > 0, *conditions, sends=0, send_at=0.0):
+        session.info["new_jobs"] = True
 
 
-def queued_besides_training(session: Session, queues: Sequence[str]) -> Sequence[int]:
-    """The jobs that are waiting, whether or not a broker has them too."""
-    query = select(Job.id).where(Job.state == "queued", Job.queue.in_(queues), Job.kind != TRAINING)
-    return session.scalars(query.order_by(Job.urgent.desc(), Job.id)).all()
+def count_unfinished(session: Session, *conditions: ColumnElement[bool]) -> int:
+    return session.scalars(select(func.count()).where(Job.state.in_(UNFINISHED), *conditions)).one()
+
+
+def drop_outdated(session: Session, newer: Sequence[Job]) -> None:
+    """Deletes the earlier jobs on these jobs' topics. One that is running goes on: the next starts from its work."""
+    for job in (job for job in newer if job.topic):
+        earlier = Job.project_id == job.project_id, Job.topic == job.topic, Job.id != job.id
+        session.execute(delete(Job).where(*earlier, Job.state.in_(("queued", "failed"))))
 
 
 def claim(session: Session, job_id: int, worker: str, lease: float) -> bool:
     taken = {"state": "running", "attempt": Job.attempt + 1, "worker": worker, "lease_until": Clock() + lease}
-    return bool(_update(session, Job.id == job_id, Job.state == "queued", **taken))
+    return bool(_update(session, Job.id == job_id, Job.state == "queued", **taken, started_at=Clock()))
 
 
 def heartbeat(session: Session, job_id: int, attempt: int, lease: float, progress: float) -> bool:
@@ -118,9 +126,9 @@ def drop(session: Session, job_id: int, attempt: int) -> None:
     session.execute(delete(Job).where(_held(job_id, attempt)))
 
 
-def cancel(session: Session, *conditions: ColumnElement[bool]) -> None:
+def cancel(session: Session, *conditions: ColumnElement[bool], why: str = CANCELLED) -> None:
     """Marks jobs as failed. If they were deleted, the next request for their results would start them again."""
-    _update(session, Job.state.in_(UNFINISHED), *conditions, state="failed", error=CANCELLED, finished_at=Clock())
+    _update(session, Job.state.in_(UNFINISHED), *conditions, state="failed", error=why, finished_at=Clock())
 
 
 def _release(session: Session, condition: ColumnElement[bool], error: str) -> bool:
@@ -137,7 +145,7 @@ def any_expired(session: Session) -> bool:
 
 def due_for_sending(session: Session, queues: Iterable[str], most: int) -> Sequence[Job]:
     query = select(Job).where(Job.state == "queued", Job.queue.in_(queues), Job.send_at <= Clock())
-    return session.scalars(query.order_by(Job.urgent.desc(), Job.sends, Job.id).limit(most)).all()
+    return session.scalars(query.order_by(Job.is_gate.desc(), Job.urgent.desc(), Job.sends, Job.id).limit(most)).all()
 
 
 def mark_sent(session: Session, job: Job, again_in: float) -> None:

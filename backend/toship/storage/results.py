@@ -90,6 +90,14 @@ def forget(session: Session, project_id: int, deleted_blobs: Collection[str]) ->
             session.execute(delete(table).where(table.project_id == project_id, table.key.in_(batch)))
 
 
+def drop_jobs_resting_on(session: Session, test_set_id: int, replaced: Collection[str]) -> None:
+    """Stops scoring text that a newer upload has replaced. A request that wants it all the same queues it again."""
+    unfinished = select(Job.id, Job.spec).where(Job.test_set_id == test_set_id, Job.state != "done")
+    outdated = [job for job, spec in session.execute(unfinished) if not _hashes_in(spec).isdisjoint(replaced)]
+    for batch in batches(outdated):
+        session.execute(delete(Job).where(Job.id.in_(batch)))
+
+
 def keep(session: Session, project_id: int, keys: Sequence[str]) -> None:
     """Spares these statistics from pruning, whatever code is installed later."""
     for batch in batches(keys):

@@ -198,7 +198,10 @@ class JudgementSet(RowSet):
 
 class ScoreSet(RowSet):
     __tablename__ = "score_sets"
-    __table_args__ = (UniqueConstraint("test_set_id", "metric", "system_id", "version"),)
+    __table_args__ = (
+        UniqueConstraint("test_set_id", "metric", "system_id", "version"),
+        Index(None, "metric", "higher_is_better"),
+    )
 
     metric: Mapped[str]
     higher_is_better: Mapped[bool]
@@ -231,6 +234,7 @@ class Job(Base):
         UniqueConstraint("project_id", "key"),
         ForeignKeyConstraint(["project_id", "output_hash"], ["blobs.project_id", "blobs.hash"], ondelete="CASCADE"),
         Index(None, "state", "queue"),
+        Index(None, "project_id", "started_at"),
         # An id must never come back: a message for the deleted job may still be under way.
         {"sqlite_autoincrement": True},
     )
@@ -244,6 +248,9 @@ class Job(Base):
     label: Mapped[str]
     queue: Mapped[str]
     urgent: Mapped[bool] = mapped_column(default=False)  # somebody is waiting for it
+    is_gate: Mapped[bool] = mapped_column(default=False, server_default=false())  # a verdict is, in the API
+    asked_by: Mapped[str | None]  # None for what an upload has started
+    topic: Mapped[str | None]
     state: Mapped[str] = mapped_column(default="queued")
     progress: Mapped[float] = mapped_column(default=0.0)
     error: Mapped[str | None]
@@ -254,8 +261,22 @@ class Job(Base):
     sends: Mapped[int] = mapped_column(default=0)
     send_at: Mapped[float] = mapped_column(default=0.0)
     created_at: Mapped[float]
+    started_at: Mapped[float | None]
     finished_at: Mapped[float | None]
     spec: Mapped[dict[str, Any]] = mapped_column(deferred=True)
+
+
+class Topic(Base):
+    """A question that is asked anew after each upload, such as one leaderboard. Only its latest result is kept."""
+
+    __tablename__ = "topics"
+
+    project_id: Mapped[int] = owned_by("projects.id", primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    test_set_id: Mapped[int] = owned_by("test_sets.id", index=True)
+    result_key: Mapped[str]
+    updated_at: Mapped[datetime]
+    workings: Mapped[bytes] = mapped_column(deferred=True)  # of that result, which the next one starts from
 
 
 class Announcement(Base):

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from toship.arrays import Floats
 from toship.services.engine.worker import Worker
-from toship.storage import results
+from toship.storage import results, topics
 from toship.storage.blobs import Blobs
 from toship.storage.database import Database
 from toship.storage.trained_metrics import StoredMetric, with_signature
@@ -48,9 +48,14 @@ class Uploads:
 
 
 class Inputs(Uploads):
-    def __init__(self, worker: Worker, project_id: int) -> None:
+    def __init__(self, worker: Worker, project_id: int, topic: str | None = None) -> None:
         super().__init__(worker.database, project_id)
-        self.worker = worker
+        self.worker, self._topic = worker, topic
+
+    def earlier_workings(self) -> bytes | None:
+        """What the last job on this one's topic has left."""
+        with self.database.read() as session:
+            return topics.workings(session, self.project_id, self._topic) if self._topic else None
 
     def result(self, key: str) -> bytes:
         """The stored result of another job, which this one builds on."""

@@ -12,6 +12,7 @@ from toship.results.jobs import JobInfo, JobList
 from toship.services.paging import Paging
 from toship.storage import audit, catalogue, jobs
 from toship.storage.database import Database, batches
+from toship.storage.members import require_role
 from toship.storage.tables import Job, Project
 
 QUEUES = ("cpu", "gpu", "judge")
@@ -49,6 +50,8 @@ def list_jobs(database: Database, project: str, paging: Paging) -> JobList:
             jobs=[_info(row) for row in rows],
             unfinished=by_state["queued"] + by_state["running"],
             failed=by_state["failed"],
+            own_unfinished=jobs.count_unfinished(session, mine, _is_own(session)),
+            own_failed=session.scalars(select(func.count()).where(mine, _is_own(session), Job.state == "failed")).one(),
             progress=progress,
             busy_queues=sorted(waiting),
             stalled_queues=sorted(queue for queue in waiting if not live[queue]),
@@ -68,7 +71,7 @@ def get_job(database: Database, project: str, job_id: int) -> JobInfo:
 
 def retry_job(database: Database, project: str, job_id: int) -> JobInfo:
     with database.write() as session:
-        job = _find(session, catalogue.project(session, project, lock=True), job_id)
+        job, _ = _find_to_change(session, catalogue.project(session, project, lock=True), job_id)
         if job.state != "failed":
             raise Conflict(f"Job {job_id} is {job.state}. Only a failed or cancelled job can be tried again.")
         jobs.restart(session, Job.id == job.id)
@@ -78,8 +81,8 @@ def retry_job(database: Database, project: str, job_id: int) -> JobInfo:
 
 def cancel_job(database: Database, project: str, job_id: int) -> JobInfo:
     with database.write() as session:
-        job = _find(session, catalogue.project(session, project, lock=True), job_id)
-        jobs.cancel(session, Job.id == job.id)
+        job, is_viewer = _find_to_change(session, catalogue.project(session, project, lock=True), job_id)
+        jobs.cancel(session, Job.id == job.id, why=jobs.WITHDRAWN if is_viewer else jobs.CANCELLED)
         audit.record(session, catalogue.project(session, project), f"cancelled {job.label}")
         session.refresh(job)
         if job.state == "done":
@@ -87,20 +90,35 @@ def cancel_job(database: Database, project: str, job_id: int) -> JobInfo:
         return _info(job)
 
 
-def retry_jobs(database: Database, project: str, queue: str | None) -> None:
+def _find_to_change(session: Session, owner: Project, job_id: int) -> tuple[Job, bool]:
+    """Finds a job that the caller may cancel or try again, and tells whether the caller is only a viewer."""
+    job = _find(session, owner, job_id)
+    is_own = job.asked_by == audit.actor_of(session).name
+    return job, require_role(session, owner, "viewer" if is_own else "editor") == "viewer"
+
+
+def retry_jobs(database: Database, project: str, queue: str | None, *, only_own: bool = False) -> None:
     with database.write() as session:
-        jobs.restart(session, Job.state == "failed", *_all_of(session, project, queue))
+        jobs.restart(session, Job.state == "failed", *_all_of(session, project, queue, only_own))
 
 
-def cancel_jobs(database: Database, project: str, queue: str | None) -> None:
+def cancel_jobs(database: Database, project: str, queue: str | None, *, only_own: bool = False) -> None:
     with database.write() as session:
-        jobs.cancel(session, *_all_of(session, project, queue))
-        audit.record(session, catalogue.project(session, project), f"cancelled {queue or 'all'} jobs")
+        why = jobs.WITHDRAWN if only_own else jobs.CANCELLED
+        jobs.cancel(session, *_all_of(session, project, queue, only_own), why=why)
+        which = " ".join(filter(None, ["their own" if only_own else None, queue])) or "all"
+        audit.record(session, catalogue.project(session, project), f"cancelled {which} jobs")
 
 
-def _all_of(session: Session, project: str, queue: str | None) -> list[ColumnElement[bool]]:
+def _all_of(session: Session, project: str, queue: str | None, only_own: bool) -> list[ColumnElement[bool]]:
     owner = catalogue.project(session, project, lock=True)
-    return [Job.project_id == owner.id, Job.queue.in_([queue] if queue else QUEUES), _IS_ROUTINE]
+    require_role(session, owner, "viewer" if only_own else "editor")
+    chosen = [Job.project_id == owner.id, Job.queue.in_([queue] if queue else QUEUES), _IS_ROUTINE]
+    return [*chosen, _is_own(session)] if only_own else chosen
+
+
+def _is_own(session: Session) -> ColumnElement[bool]:
+    return Job.asked_by == audit.actor_of(session).name
 
 
 def delete_job(database: Database, project: str, job_id: int) -> None:

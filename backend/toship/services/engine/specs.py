@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -18,6 +19,14 @@ SPECS: dict[str, type["Spec"]] = {}
 
 class Declined(Exception):
     """This worker's model is not the one that the job asks for."""
+
+
+@dataclass(frozen=True)
+class WithWorkings:
+    """The result of a job that has a topic, and what the next job on that topic can start from."""
+
+    result: bytes
+    workings: bytes
 
 
 class Spec(BaseModel):
@@ -46,7 +55,7 @@ class Spec(BaseModel):
         return False
 
     @abstractmethod
-    def compute(self, inputs: Inputs, progress: Progress) -> bytes | None:
+    def compute(self, inputs: Inputs, progress: Progress) -> bytes | WithWorkings | None:
         """Runs in a worker, and gives the result to store."""
 
     def suits_a_worker(self, offers: Offers) -> bool:
@@ -73,15 +82,16 @@ class AnalysisSpec(Spec):
         return bool(stored["code"] != cls.installed_code())
 
     @abstractmethod
-    def analyse(self, inputs: Inputs, progress: Progress) -> BaseModel: ...
+    def analyse(self, inputs: Inputs, progress: Progress) -> BaseModel | WithWorkings: ...
 
-    def compute(self, inputs: Inputs, progress: Progress) -> bytes:
+    def compute(self, inputs: Inputs, progress: Progress) -> bytes | WithWorkings:
         installed = self.installed_code()
         # COMET holds the workers of learned metrics to older libraries than a server has.
         may_differ = "gpu" in inputs.worker.queues and codes.own_part(self.code) == codes.own_part(installed)
         if self.code != installed and not may_differ:
             raise Conflict(codes.describe_difference(self.code, installed))
-        return self.analyse(inputs, progress).model_dump_json().encode()
+        result = self.analyse(inputs, progress)
+        return result if isinstance(result, WithWorkings) else result.model_dump_json().encode()
 
 
 def take_fingerprints() -> None:

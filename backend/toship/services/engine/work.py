@@ -2,18 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sqlalchemy.orm import Session
 
-from toship.errors import Conflict
+from toship import limits
+from toship.errors import Conflict, TooManyJobs
 from toship.results.jobs import JobInfo
 from toship.results.rankings import State
 from toship.services.engine.specs import Spec
-from toship.storage import catalogue, jobs, results
+from toship.storage import audit, catalogue, jobs, results, topics
 from toship.storage.database import Database
 from toship.storage.tables import Job, Project
 
@@ -27,6 +28,7 @@ class Task:
     queue: str = "cpu"
     test_set_id: int | None = None
     output_hash: str | None = None
+    topic: str | None = None  # shared by the tasks that ask one question of ever newer uploads
 
     @cached_property
     def key(self) -> str:
@@ -50,9 +52,11 @@ class Outcome:
 class Work:
     """Looks results up for one request, and notes those still to be computed."""
 
-    def __init__(self, session: Session, project: Project) -> None:
+    def __init__(self, session: Session, project: Project, *, is_gate: bool = False) -> None:
         self.session = session
         self.project = project
+        self.is_gate = is_gate  # if so, its jobs go before all others
+        self._asker = audit.actor_of(session).name
         self._wanted: dict[str, tuple[Task, Job | None]] = {}
 
     def require(self, tasks: Sequence[Task]) -> list[Outcome]:
@@ -70,18 +74,26 @@ class Work:
         return self._outcomes(tasks, results.get(self.session, self.project.id, {task.key for task in tasks}))
 
     def _outcomes(self, tasks: Sequence[Task], done: dict[str, bytes]) -> list[Outcome]:
+        # A result on a topic is of no use without its workings, which go when its test set does.
+        latest = topics.latest_results(self.session, self.project.id, [task.topic for task in tasks if task.topic])
+        for task in tasks:
+            if task.topic and task.key not in latest:
+                done.pop(task.key, None)
         started = jobs.by_key(self.session, self.project.id, {task.key for task in tasks} - done.keys())
         outcomes = []
         for task in tasks:
             job = started.get(task.key)
             if task.key in done:
                 outcomes.append(Outcome("ready", data=done[task.key]))
-            elif job and job.state == "failed":
+            elif job and job.state == "failed" and not self._was_withdrawn_by_another(job):
                 outcomes.append(Outcome("failed", f"{task.label} (job {job.id}): {job.error}"))
             else:
                 self._wanted[task.key] = task, job
                 outcomes.append(Outcome("pending"))
         return outcomes
+
+    def _was_withdrawn_by_another(self, job: Job) -> bool:
+        return job.error == jobs.WITHDRAWN and job.asked_by != self._asker
 
     @property
     def is_waiting(self) -> bool:
@@ -93,38 +105,63 @@ class Work:
 
     @property
     def all_under_way(self) -> bool:
-        return all(job and job.state != "done" and job.urgent for _, job in self._wanted.values())
+        return all(job and job.state in jobs.UNFINISHED and self._is_hurried(job) for _, job in self._wanted.values())
+
+    def _is_hurried(self, job: Job) -> bool:
+        return job.is_gate if self.is_gate else job.urgent
 
     def start(self, *, urgent: bool) -> None:
         """Queues a job for each pending task. The session must be a write that holds the project's lock."""
-        new, known = [], []
-        for key, (task, job) in self._wanted.items():
-            if job is None:
-                job = Job(
-                    project_id=self.project.id,
-                    test_set_id=task.test_set_id,
-                    output_hash=task.output_hash,
-                    key=key,
-                    kind=task.spec.kind,
-                    spec=task.spec.model_dump(mode="json"),
-                    label=task.label,
-                    queue=task.queue,
-                    urgent=urgent,
+        lacking = [task for task, job in self._wanted.values() if not (job and job.state in jobs.UNFINISHED)]
+        under_way = [job for _, job in self._wanted.values() if job and job.state in jobs.UNFINISHED]
+        if urgent and lacking and self._has_too_many_jobs():
+            if not under_way:
+                raise TooManyJobs(
+                    f"You have reached the limit of {limits.QUEUED_JOBS:,} unfinished jobs in this project. "
+                    "Wait for them, or cancel them."
                 )
-                self._wanted[key] = task, job
-                new.append(job)
-                continue
-            if job.state == "done":  # its result has been pruned since, or it leaves none
-                jobs.restart(self.session, Job.id == job.id)
+            for task in lacking:  # they are queued once the rest is done
+                del self._wanted[task.key]
+        else:
+            self._queue(lacking, urgent=urgent)
+        if urgent:
+            jobs.hurry(self.session, [job for job in under_way if not self._is_hurried(job)], is_gate=self.is_gate)
+
+    def _has_too_many_jobs(self) -> bool:
+        own = Job.project_id == self.project.id, Job.asked_by == self._asker, Job.is_gate == self.is_gate
+        return jobs.count_unfinished(self.session, *own) >= limits.QUEUED_JOBS
+
+    def _queue(self, tasks: Sequence[Task], *, urgent: bool) -> None:
+        claims = {"urgent": urgent, "is_gate": self.is_gate, "asked_by": self._asker if urgent else None}
+        new, queued = [], []
+        for task in tasks:
+            if job := self._wanted[task.key][1]:  # its result has been pruned since, or it leaves none
+                jobs.restart(self.session, Job.id == job.id, **claims)
                 self.session.refresh(job)
-            known.append(job)
+            else:
+                new.append(job := _job_for(task, project_id=self.project.id, **claims))
+            self._wanted[task.key] = task, job
+            queued.append(job)
         if new:
             jobs.add(self.session, new)
-        if urgent:
-            jobs.hurry(self.session, [job for job in known if not job.urgent])
+        jobs.drop_outdated(self.session, queued)
 
     def jobs(self) -> list[JobInfo]:
         return [JobInfo.model_validate(job, from_attributes=True) for _, job in self._wanted.values()]
+
+
+def _job_for(task: Task, **columns: Any) -> Job:
+    return Job(
+        test_set_id=task.test_set_id,
+        output_hash=task.output_hash,
+        key=task.key,
+        topic=task.topic,
+        kind=task.spec.kind,
+        spec=task.spec.model_dump(mode="json"),
+        label=task.label,
+        queue=task.queue,
+        **columns,
+    )
 
 
 @dataclass(frozen=True)
@@ -138,21 +175,45 @@ class Answer(Generic[Value]):
 Plan = Callable[[Work], Value]
 
 
-def answer(database: Database, project: str, plan: Plan[Value]) -> Answer[Value]:
-    """Runs a plan once, and queues jobs for whatever it lacks."""
+@dataclass(frozen=True)
+class Lacking(Generic[Value]):
+    """What a plan gave, and the tasks that it needs but that are not all under way."""
+
+    value: Value
+    tasks: list[Task]
+    is_gate: bool
+    state: Hashable  # of the project, as the plan saw it
+
+
+def _state_of(project: Project) -> Hashable:
+    return project.id, project.created_at, project.revision
+
+
+def look(database: Database, project: str, plan: Plan[Value]) -> Answer[Value] | Lacking[Value]:
+    """Runs a plan once, with no lock."""
     with database.read() as session:
         work = Work(session, catalogue.project(session, project))
         value = plan(work)
         if work.all_under_way:
             return Answer(value, work.jobs())
-        wanted, seen = work.wanted, (work.project.id, work.project.created_at, work.project.revision)
-    # Queued under the lock, and planned again after any change, so that no job is for content that has been deleted.
+        return Lacking(value, work.wanted, work.is_gate, _state_of(work.project))
+
+
+def queue(
+    database: Database, project: str, lacking: Lacking[Value], replan: Plan[Value] | None = None
+) -> Answer[Value] | None:
+    """Queues what a plan lacks, unless the project has changed: no job may be for content that has been deleted.
+
+    Then it gives None, and the caller looks again. With `replan` it plans under the lock instead, which cannot fail.
+    """
     with database.write() as session:
         owner = catalogue.locked_project(session, project)
-        work = Work(session, owner)
-        if (owner.id, owner.created_at, owner.revision) == seen:
-            work.require(wanted)
+        work, value = Work(session, owner, is_gate=lacking.is_gate), lacking.value
+        if _state_of(owner) == lacking.state:
+            work.require(lacking.tasks)
         if not work.is_waiting:
-            value = plan(work)
+            if replan is None:
+                return None
+            value = replan(work)
         work.start(urgent=True)
         return Answer(value, work.jobs())

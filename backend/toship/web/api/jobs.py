@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
@@ -11,9 +11,10 @@ from toship.services.engine import jobs, metrics
 from toship.services.paging import Paging
 from toship.storage.database import Database
 from toship.web.api.parameters import PROJECT, Id, Listed, Nothing, Strict
-from toship.web.context import AdminDb, Db
+from toship.web.context import AdminDb, Db, ViewerDb
+from toship.web.turns import Router
 
-router = APIRouter(tags=["jobs"])
+router = Router(tags=["jobs"])
 
 JOB = PROJECT + "/jobs/{job}"
 
@@ -59,24 +60,25 @@ def list_jobs(database: Db, project: str, query: Listed) -> JobList:
 
 class OfQueue(Strict):
     queue: Literal["cpu", "gpu", "judge"] | None = None
+    own: bool = Field(default=False, description="Only those that the caller has asked for. A viewer needs this")
 
 
 @router.post(PROJECT + "/jobs/cancel")
-def cancel_jobs(database: Db, project: str, query: Annotated[OfQueue, Query()]) -> JobList:
+def cancel_jobs(database: ViewerDb, project: str, query: Annotated[OfQueue, Query()]) -> JobList:
     """Cancels all unfinished jobs, or those of one queue."""
-    jobs.cancel_jobs(database, project, query.queue)
+    jobs.cancel_jobs(database, project, query.queue, only_own=query.own)
     return jobs.list_jobs(database, project, Paging())
 
 
 @router.post(PROJECT + "/jobs/retry")
-def retry_jobs(database: Db, project: str, query: Annotated[OfQueue, Query()]) -> JobList:
+def retry_jobs(database: ViewerDb, project: str, query: Annotated[OfQueue, Query()]) -> JobList:
     """Queues all failed and cancelled jobs again, or those of one queue."""
-    jobs.retry_jobs(database, project, query.queue)
+    jobs.retry_jobs(database, project, query.queue, only_own=query.own)
     return jobs.list_jobs(database, project, Paging())
 
 
 @router.post(JOB + "/cancel")
-def cancel_job(database: Db, project: str, job: Id, _: Nothing) -> JobInfo:
+def cancel_job(database: ViewerDb, project: str, job: Id, _: Nothing) -> JobInfo:
     """Cancels a job, which then counts as failed. Segments that a learned metric has scored are kept."""
     return jobs.cancel_job(database, project, job)
 
@@ -87,7 +89,7 @@ def get_job(database: Db, project: str, job: Id, _: Nothing) -> JobInfo:
 
 
 @router.post(JOB + "/retry")
-def retry_job(database: Db, project: str, job: Id, _: Nothing) -> JobInfo:
+def retry_job(database: ViewerDb, project: str, job: Id, _: Nothing) -> JobInfo:
     return jobs.retry_job(database, project, job)
 
 
