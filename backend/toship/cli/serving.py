@@ -57,6 +57,8 @@ def serve(configured: Settings, host: str, port: int, when_ready: Callable[[str]
         app = create_app(configured)
     if configured.auth and not list_users(app.state.database, Paging(limit=1)).total:
         print("Sign-in is required, and there is no user. Run: toship users add NAME --admin", file=sys.stderr)
+    # A request hands the interpreter over at each query. Beside a large upload, the default of 5 ms a time adds up.
+    sys.setswitchinterval(0.0005)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=3))
 
     def announce() -> None:

@@ -15,7 +15,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from toship.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge, TooManyAttempts
+from toship.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge, TooManyAttempts, TooManyJobs
 from toship.web.templates import Context, render
 from toship.wording import quoted
 
@@ -27,6 +27,7 @@ _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _STATUS: dict[type[Exception], int] = {
     Forbidden: 403,
     TooManyAttempts: 429,
+    TooManyJobs: 429,
     NotFound: 404,
     Conflict: 409,
     TooLarge: 413,
@@ -61,7 +62,10 @@ def _respond(request: Request, error: Exception) -> Response:
     if any(getattr(each, "errno", None) in _NO_ROOM for each in (error, error.__context__)):
         log.error("The disk is full")
         status, detail = 503, "The server's disk is full. Nothing was stored."
-    elif isinstance(error, OSError):
+    elif isinstance(error, MemoryError) and request.method != "GET":
+        log.error("An upload needed more memory than there is")
+        status, detail = 413, "The server has too little memory for this upload. Nothing was stored. Send it in parts."
+    elif isinstance(error, OSError | MemoryError):
         raise error
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
@@ -106,5 +110,5 @@ def install(app: FastAPI) -> None:
         InternalError,
         PoolTimeout,
     )
-    for kind in (*kinds, ClientDisconnect, OSError):
+    for kind in (*kinds, ClientDisconnect, OSError, MemoryError):
         app.add_exception_handler(kind, _respond)

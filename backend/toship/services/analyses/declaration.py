@@ -41,6 +41,7 @@ class Analysis(Generic[Query, Result]):
     tables: Callable[[Result], Sequence[Sheet]]  # for its downloads
     page: Place | None = None  # if set, web/pages has a module of the feature's name that builds the page
     links_to_page: bool = False  # whether its Markdown, which ends up in pull requests, leads back to the page
+    is_gate: bool = False  # whether pipelines wait for its route, whose jobs then go before all others
 
     @property
     def name(self) -> str:

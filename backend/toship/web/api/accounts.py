@@ -1,6 +1,6 @@
 """Users, tokens and the members of projects."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 
 from toship.errors import Conflict
 from toship.results.accounts import MemberInfo, MemberList, MemberRole, NewToken, TokenList, UserInfo, UserList
@@ -10,8 +10,9 @@ from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Id, Listed, Nothing
 from toship.web.authentication import SESSION_COOKIE
 from toship.web.context import AdminDb, Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["accounts"])
+router = Router(tags=["accounts"])
 
 
 class Password(JsonBody):

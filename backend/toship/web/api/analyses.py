@@ -15,8 +15,9 @@ from toship.services.engine.work import Work
 from toship.storage.database import Database
 from toship.web.api.parameters import PROJECT
 from toship.web.api.responses import Formatted, Waiting, gives, in_format, pending
-from toship.web.context import Db, settle
+from toship.web.context import Db
 from toship.web.urls import absolute, page_url
+from toship.web.waiting import settle
 
 router = APIRouter(tags=["analyses"])
 
@@ -28,11 +29,13 @@ def _add_route(analysis: Analysis[Any, Any]) -> None:
         may_pay = request.state.role != "viewer" and JUDGE.name in named
 
         def plan(work: Work) -> Any:
+            work.is_gate = analysis.is_gate
             if may_pay:
                 allow_payment(work)
             return analysis.plan(work, *subjects, query)
 
-        settled = await settle(database, project, plan, query.wait)
+        question = request.url.path, query.model_dump_json(exclude={"wait", "format"})
+        settled = await settle(database, project, plan, query.wait, question)
         if settled.jobs or settled.value is None:
             return await run_in_threadpool(pending, settled.jobs, settled.value)
         page = None

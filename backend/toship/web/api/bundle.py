@@ -9,7 +9,8 @@ from toship.services.analyses.bundle import plan_bundle
 from toship.services.analyses.sources.queries import Names
 from toship.web.api.parameters import PROJECT
 from toship.web.api.responses import Waiting, download, file_or_pending, pending
-from toship.web.context import Db, settle
+from toship.web.context import Db
+from toship.web.waiting import settle
 
 router = APIRouter(tags=["projects"])
 

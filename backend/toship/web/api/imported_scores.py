@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field
 
 from toship.errors import InvalidInput
@@ -13,8 +13,9 @@ from toship.web.api.parameters import TEST_SET, Listed
 from toship.web.api.row_sets import OfSystem, RowListing, TableOptions
 from toship.web.api.uploads import ONE_FILE, BodyOrForm
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["judgements and imported scores"])
+router = Router(tags=["judgements and imported scores"])
 
 
 METRIC = TEST_SET + "/scores/{metric:path}"

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field
 
 from toship.errors import InvalidInput
@@ -13,8 +13,9 @@ from toship.services.uploads import imports
 from toship.web.api.parameters import PROJECT
 from toship.web.api.uploads import BINARY, BodyOrForm, Renaming, UploadOptions, documented_body
 from toship.web.context import CreatorDb
+from toship.web.turns import Router
 
-router = APIRouter(tags=["projects"])
+router = Router(tags=["projects"])
 
 
 class ImportOptions(UploadOptions, Renaming):

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field
 
 from toship.results.judge import JudgePlan
 from toship.services.analyses.judge_runs import judge_plan, start_judge
 from toship.web.api.parameters import TEST_SET, Strict
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["jobs"])
+router = Router(tags=["jobs"])
 
 
 class OfSystems(Strict):

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import PlainTextResponse
 
 from toship.formats.text import read_text
@@ -11,8 +11,9 @@ from toship.services.uploads import outputs
 from toship.web.api.parameters import TEST_SET, Listing, Nothing, Version
 from toship.web.api.uploads import ONE_FILE, BodyOrForm, TextOptions
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["test sets and outputs"])
+router = Router(tags=["test sets and outputs"])
 
 
 OUTPUT = TEST_SET + "/outputs/{system:path}"

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field
 
 from toship.notices import Notice
@@ -12,8 +12,9 @@ from toship.storage.policies import DEFAULT_RULES
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Nothing, Strict
 from toship.web.context import AdminDb, Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["reviews"])
+router = Router(tags=["reviews"])
 
 
 class PolicyBody(Rules, JsonBody):

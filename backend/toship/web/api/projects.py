@@ -1,14 +1,13 @@
 """Projects."""
 
-from fastapi import APIRouter
-
 from toship.results.catalogue import ProjectInfo, ProjectList
 from toship.services.uploads import projects
 from toship.web.api.bodies import Described, RawBody
 from toship.web.api.parameters import PROJECT, Listed, Nothing
 from toship.web.context import AdminDb, CreatorDb, Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["projects"])
+router = Router(tags=["projects"])
 
 
 @router.get("/projects")

@@ -1,14 +1,15 @@
 """The only route that a rater's token opens."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from toship.results.rating import Assignment, GivenRating, RatingReceipt
 from toship.services.team.studies import tasks
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import Nothing
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["rating"])
+router = Router(tags=["rating"])
 
 
 class Submission(JsonBody):

@@ -3,7 +3,7 @@
 import time
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 from pydantic import Field, StringConstraints
 from starlette.concurrency import run_in_threadpool
 
@@ -14,11 +14,13 @@ from toship.services.team import reviews
 from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Id, Listed, Nothing
 from toship.web.api.responses import Formatted, Tabular, Waiting, download, file_of, gives, in_format, pending
-from toship.web.context import AdminDb, Db, ViewerDb, settle
+from toship.web.context import AdminDb, Db, ViewerDb
 from toship.web.pages.reviews import standalone
+from toship.web.turns import Router, turn_to_write
 from toship.web.urls import absolute, page_url
+from toship.web.waiting import settle
 
-router = APIRouter(tags=["reviews"])
+router = Router(tags=["reviews"])
 
 REVIEW = PROJECT + "/reviews/{review}"
 
@@ -49,10 +51,11 @@ async def create_review(
         settled = await settle(
             database, project, lambda work: reviews.plan_review(work, asked), deadline - time.monotonic()
         )
-        if settled.jobs:
+        if settled.jobs or settled.value is None:
             return pending(settled.jobs)
-        if review := await run_in_threadpool(reviews.create_review, database, project, asked.title, asked):
-            return review
+        async with turn_to_write(project):
+            if review := await run_in_threadpool(reviews.create_review, database, project, asked.title, settled.value):
+                return review
 
 
 @router.get(PROJECT + "/reviews", **gives(ReviewList, tables=True))

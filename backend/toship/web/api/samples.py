@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 from pydantic import Field
 
 from toship.exports.sheets import as_csv
@@ -17,8 +17,9 @@ from toship.web.api.parameters import TEST_SET, Id, Listed, Nothing
 from toship.web.api.responses import download, file_of
 from toship.web.api.uploads import ONE_FILE, BodyOrForm, TextOptions
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["samples for rating"])
+router = Router(tags=["samples for rating"])
 
 
 class SampleBody(MatchupQuery, JsonBody):

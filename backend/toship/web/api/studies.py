@@ -1,6 +1,6 @@
 """Studies and their raters' links."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import Field
 
 from toship.results.studies import NewStudy, RaterWithLink, Study, StudyList, StudyProtocol
@@ -10,9 +10,10 @@ from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, TEST_SET, Id, Listed, Nothing
 from toship.web.authentication import RATING_PAGE
 from toship.web.context import Db
+from toship.web.turns import Router
 from toship.web.urls import absolute
 
-router = APIRouter(tags=["studies"])
+router = Router(tags=["studies"])
 
 STUDY = TEST_SET + "/studies/{study}"
 LINK = STUDY + "/raters/{rater}/link"

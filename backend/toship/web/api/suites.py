@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
@@ -14,8 +14,9 @@ from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Listed, Nothing
 from toship.web.api.uploads import ONE_FILE, BodyOrForm, TextOptions
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["behavioural tests"])
+router = Router(tags=["behavioural tests"])
 
 SUITE = PROJECT + "/suites/{suite}"
 

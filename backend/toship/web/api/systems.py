@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from toship.results.catalogue import SystemInfo, SystemList
@@ -10,8 +9,9 @@ from toship.services.uploads import systems
 from toship.web.api.bodies import Described, RawBody
 from toship.web.api.parameters import PROJECT, Listed, Nothing
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["projects"])
+router = Router(tags=["projects"])
 
 
 SYSTEM = PROJECT + "/systems/{system:path}"

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
@@ -14,8 +14,9 @@ from toship.services.uploads import test_sets
 from toship.web.api.parameters import PROJECT, TEST_SET, Listed, Nothing, Version
 from toship.web.api.uploads import BINARY, Form, TextOptions, documented_body
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["test sets and outputs"])
+router = Router(tags=["test sets and outputs"])
 
 
 class TestSetOptions(TextOptions):

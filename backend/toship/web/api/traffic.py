@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field
 
 from toship.errors import InvalidInput
@@ -12,8 +12,9 @@ from toship.services.uploads import traffic
 from toship.web.api.parameters import PROJECT, Listed, Nothing
 from toship.web.api.uploads import ONE_FILE, BodyOrForm, TextOptions
 from toship.web.context import Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["behavioural tests"])
+router = Router(tags=["behavioural tests"])
 
 
 TRAFFIC = PROJECT + "/traffic/{sample}"

@@ -4,7 +4,7 @@ import time
 from typing import Annotated
 
 import anyio
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 from starlette.concurrency import run_in_threadpool
 
 from toship.exports.trained_metrics import trained_metric_tables
@@ -15,8 +15,9 @@ from toship.web.api.bodies import JsonBody, RawBody
 from toship.web.api.parameters import PROJECT, Listed, Nothing
 from toship.web.api.responses import Formatted, Waiting, download, file_of, gives, in_format
 from toship.web.context import AdminDb, Db
+from toship.web.turns import Router
 
-router = APIRouter(tags=["trained metrics"])
+router = Router(tags=["trained metrics"])
 
 METRIC = PROJECT + "/trained-metrics/{name}"
 _BYTES = "application/octet-stream"

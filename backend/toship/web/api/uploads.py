@@ -1,12 +1,15 @@
 """Takes files from a request, whether they come as its body or in a form."""
 
 import math
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar
+from tempfile import SpooledTemporaryFile
+from typing import Annotated, Any, BinaryIO, TypeVar, cast
 
 from fastapi import Depends, Request
 from pydantic import Field
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from toship import limits
@@ -15,11 +18,16 @@ from toship.formats.records import BODY, File
 from toship.services.uploads.test_sets import check_reference_count
 from toship.web import body_limits
 from toship.web.api.parameters import Strict
+from toship.web.turns import turn_to_read_large_upload
 from toship.wording import listed
 
 Options = TypeVar("Options", bound=Strict)
 
 BINARY = {"type": "string", "format": "binary"}
+
+_LARGE_BYTES = 8 * 2**20
+_PACKED_STARTS = (b"\x1f\x8b", b"PK")  # gzip and zip
+_PACKING = 100  # how much larger such a file may well be once it is unpacked
 
 
 class UploadOptions(Strict):
@@ -103,24 +111,48 @@ async def _parsed_form(request: Request) -> FormData:
         raise InvalidInput(error.message) from None
 
 
-async def _form(request: Request) -> Upload:
-    upload, form = Upload(), await _parsed_form(request)
+async def _body_as_form(request: Request) -> FormData:
+    body = UploadFile(cast(BinaryIO, SpooledTemporaryFile(MultiPartParser.spool_max_size)), size=0, filename=BODY)  # noqa: SIM115 (closed with the form)
+    async for piece in request.stream():
+        await body.write(piece)
+    return FormData([("file", body)])
+
+
+async def _is_large(files: Iterable[UploadFile]) -> bool:
+    size = 0
+    for file in files:
+        await file.seek(0)
+        size += (file.size or 0) * (_PACKING if await file.read(2) in _PACKED_STARTS else 1)
+        await file.seek(0)
+    return size > _LARGE_BYTES
+
+
+@asynccontextmanager
+async def _in_memory(form: FormData) -> AsyncIterator[Upload]:
+    """A large upload stays on disk until it is its turn, since reading it takes several times its size."""
+    upload = Upload()
     try:
-        for name, value in form.multi_items():
-            if isinstance(value, str):
-                upload.fields.setdefault(name, []).append(value)
-            elif (content := await value.read()) or value.filename:  # a browser also sends inputs left empty
-                upload.files.setdefault(name, []).append(File(value.filename or name, content))
+        is_large = await _is_large(value for _, value in form.multi_items() if not isinstance(value, str))
+        async with turn_to_read_large_upload() if is_large else nullcontext():
+            for name, value in form.multi_items():
+                if isinstance(value, str):
+                    upload.fields.setdefault(name, []).append(value)
+                elif (content := await value.read()) or value.filename:  # a browser also sends inputs left empty
+                    upload.files.setdefault(name, []).append(File(value.filename or name, content))
+            yield upload
     finally:
         await form.close()
-    return upload
 
 
-async def _body_or_form(request: Request) -> Upload:
+async def _form(request: Request) -> AsyncIterator[Upload]:
+    async with _in_memory(await _parsed_form(request)) as upload:
+        yield upload
+
+
+async def _body_or_form(request: Request) -> AsyncIterator[Upload]:
     # curl calls any body a URL-encoded form, so only multipart counts as one.
-    if _is_multipart(request):
-        return await _form(request)
-    return Upload({"file": [File(BODY, await request.body())]})
+    async with _in_memory(await (_parsed_form if _is_multipart(request) else _body_as_form)(request)) as upload:
+        yield upload
 
 
 Form = Annotated[Upload, Depends(_form)]

@@ -17,15 +17,16 @@ from toship.services.analyses.contents import Contents, TestSetContents, project
 from toship.services.analyses.declaration import Analysis
 from toship.services.analyses.rankings.overview import is_computed
 from toship.services.engine import jobs
-from toship.services.engine.work import Plan, answer
+from toship.services.engine.work import Plan
 from toship.services.paging import Paging
 from toship.services.uploads.projects import get_project
 from toship.storage.database import Database
-from toship.web.context import Db, settle
+from toship.web.context import Db
 from toship.web.pages import navigation
 from toship.web.pages.contexts import FrameContext, PageContext, WorkContext
 from toship.web.templates import render
 from toship.web.urls import api_url, page_url
+from toship.web.waiting import settle
 from toship.wording import quoted
 
 Value = TypeVar("Value")
@@ -90,9 +91,7 @@ class Frame:
             usual = [metric for metric in usual if metric in self.contents.imported] or usual
         if self.given("metric") or len(usual) < 2 or usual[0] not in LEARNED_METRICS:
             return self.given("metric") or next(iter(usual), None)
-        computed = await run_in_threadpool(
-            answer, self.database, self.project, lambda work: is_computed(work, usual[0])
-        )
+        computed = await settle(self.database, self.project, lambda work: is_computed(work, usual[0]), 0)
         self.awaited += [job.id for job in computed.jobs]
         return usual[0] if computed.value else usual[1]
 

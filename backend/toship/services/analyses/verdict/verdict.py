@@ -28,4 +28,5 @@ VERDICT = Analysis(
     tables=verdict_tables,
     page=Place("/verdict", "Verdict"),
     links_to_page=True,
+    is_gate=True,
 )
