@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from toship.arrays import Floats, Ints, Mask, Progress, ScoreFunction, no_progress
-from toship.stats import resampling
+from toship.stats import resampling, tails
 from toship.stats.intervals import LEVEL, agreeing_with, half_scores, subset_interval
 from toship.stats.resampling import BOOTSTRAP_RESAMPLES, SEED, Interval, Unit, Units
 
@@ -23,6 +23,8 @@ RANDOMIZATIONS = 10_000
 
 # Sums taken in another order differ in their last bits, which must not break a tie.
 _TOLERANCE = 1e-11
+_MOST_PLAINLY_CORRECTED = 500  # tests, which take 100,000 resamples
+_TAIL = 0.005  # under this p-value, importance sampling is twice as precise as the plain resamples
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,14 @@ class Procedure:
 
     def resamples(self, tests: int) -> int:
         usual = max(self.at_least, RANDOMIZATIONS if self.test == "randomization" else BOOTSTRAP_RESAMPLES)
+        if self.correction != "holm" or self.samples_tails(tests):
+            return usual
         # With fewer, even the smallest possible p-value would not survive the correction.
-        return max(usual, math.ceil(10 * tests / ALPHA)) if self.correction == "holm" else usual
+        return max(usual, math.ceil(10 * tests / ALPHA))
+
+    def samples_tails(self, tests: int) -> bool:
+        """Whether small p-values come from importance sampling, since enough plain resamples would take too long."""
+        return (self.test, self.correction) == ("randomization", "holm") and tests > _MOST_PLAINLY_CORRECTED
 
 
 DEFAULT_PROCEDURE = Procedure()
@@ -71,7 +79,7 @@ class Difference:
 @dataclass(frozen=True)
 class Comparisons:
     estimates: dict[str, Estimate]
-    differences: dict[Pair, Difference]  # each pair once, in the order of the names
+    differences: Mapping[Pair, Difference]  # each pair once, in the order of the names
 
 
 @dataclass
@@ -103,6 +111,28 @@ def compare_systems(
 
     The t-test is valid only where `score` is a mean of segment scores.
     """
+    compared = compare_pairs(
+        statistics, list(combinations(sorted(statistics), 2)), score, documents, procedure, progress
+    )
+    if procedure.correction != "holm":
+        return compared
+    differences = dict(compared.differences)
+    tested = {pair: each.p_value for pair, each in differences.items() if each.p_value is not None}
+    for pair, adjusted in zip(tested, holm(list(tested.values())), strict=True):
+        differences[pair] = replace(differences[pair], p_value=adjusted)
+    return Comparisons(compared.estimates, differences)
+
+
+def compare_pairs(
+    statistics: Mapping[str, Floats],
+    pairs: Sequence[Pair],
+    score: ScoreFunction,
+    documents: Ints | None,
+    procedure: Procedure,
+    progress: Progress,
+) -> Comparisons:
+    """Every system's estimate, and the uncorrected tests of some pairs. No pair's result depends on the others."""
+    tests = math.comb(len(statistics), 2)
     present = {name: ~np.isnan(statistics[name][:, 0]) for name in sorted(statistics)}
     blocks: dict[bytes, _Block] = {}
 
@@ -113,7 +143,6 @@ def compare_systems(
         if not segments.any():
             raise ValueError(f"{name} has no segments.")
         block_of(segments).systems.append(name)
-    pairs = list(combinations(present, 2))
     for first, second in pairs:
         block_of(present[first] & present[second]).pairs.append((first, second))
 
@@ -125,7 +154,7 @@ def compare_systems(
             def report(share: float, done: int = done) -> None:
                 progress((done + share) / len(blocks))
 
-            compared = _compare_block(block, statistics, score, documents, procedure, len(pairs), report)
+            compared = _compare_block(block, statistics, score, documents, procedure, tests, report)
             estimates |= compared.estimates
             differences |= compared.differences
     unshared = "The two systems have no segment in common."
@@ -133,10 +162,6 @@ def compare_systems(
         (a, b): differences.get((a, b)) or Difference(estimates[b].value - estimates[a].value, reason=unshared)
         for a, b in pairs
     }
-    if procedure.correction == "holm":
-        tested = {pair: compared.p_value for pair, compared in differences.items() if compared.p_value is not None}
-        for pair, adjusted in zip(tested, holm(list(tested.values())), strict=True):
-            differences[pair] = replace(differences[pair], p_value=adjusted)
     return Comparisons({name: estimates[name] for name in present}, differences)
 
 
@@ -182,6 +207,10 @@ def _compare_block(
         resampled = _bootstrap(sums, score, units, delta, bar, resamples, procedure.seed)
     else:
         resampled = _randomization(sums, score, units, delta, bar, procedure, resamples, progress)
+    if procedure.samples_tails(tests):
+        for a, b in (pair for pair in block.pairs if resampled.p_values[pair] < _TAIL):
+            resampled.p_values[a, b] = tails.small_p_value(sums[a], sums[b], score, bar[a, b], procedure.seed)
+            progress(1)
 
     return Comparisons(
         {name: Estimate(value[name], resampled.scores.get(name), units.kind, units.count) for name in block.systems},
@@ -243,7 +272,8 @@ def _randomization(
     batches: dict[str, list[Floats]] = {name: [] for name in sums if procedure.intervals}
     done = 0
     for given, is_split in _swapped_sums(sums, units, resamples if extreme or batches else 0, procedure.seed):
-        for a, b in extreme:
+        for index, (a, b) in enumerate(extreme):
+            progress((done + len(is_split) * index / len(extreme)) / resamples)  # also where a job can be stopped
             moved = given[b] - given[a]
             shuffled = score(totals[b] - moved) - score(totals[a] + moved)
             extreme[a, b] += int(np.count_nonzero(np.abs(shuffled) >= bar[a, b]))
@@ -259,6 +289,7 @@ def _randomization(
     halves = {name: np.concatenate(own, axis=1) for name, own in batches.items()}
     resampled = _Resampled(p_values, {name: subset_interval(own) for name, own in halves.items()})
     for a, b in bar if halves else ():
+        progress(1)
         gaps = halves[b] - halves[a]
         interval = subset_interval(gaps, procedure.level)
         if interval and (a, b) in p_values:
@@ -276,10 +307,8 @@ def _swapped_sums(
     kind: Any = np.float32 if is_exact else np.float64
     stacked: Floats = np.concatenate([*(rows.T for rows in sums.values()), np.ones((1, units.count))], dtype=kind)
     # Counts in the reference are the same for every system, and are multiplied only once.
-    firsts: dict[bytes, int] = {}
-    twins = [firsts.setdefault(row.tobytes(), index) for index, row in enumerate(stacked)]
-    distinct, places = np.unique(twins, return_inverse=True)
-    stacked, firsts = stacked[distinct], {}
+    distinct, places = np.unique(_first_equal_rows(stacked) if is_exact else range(len(stacked)), return_inverse=True)
+    stacked = stacked[distinct]
     for swapped in resampling.swaps(units.count, resamples, seed, kind):
         # What a system gives away is the same whoever receives it: one product serves all pairs.
         products = (stacked @ swapped.T)[places].astype(np.float64)
@@ -288,14 +317,19 @@ def _swapped_sums(
         yield dict(zip(sums, given.transpose(0, 2, 1), strict=True)), is_split
 
 
+def _first_equal_rows(matrix: Floats) -> list[int]:
+    firsts: dict[bytes, int] = {}
+    return [firsts.setdefault(row.tobytes(), index) for index, row in enumerate(matrix)]
+
+
 def _t_test(gaps: Floats) -> float:
     error = gaps.std(ddof=1) / math.sqrt(len(gaps))
     return float(2 * scipy.special.stdtr(len(gaps) - 1, -abs(gaps.mean()) / error)) if error else 0.0
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Sequence[float] | Floats) -> list[float]:
     """Holm's step-down adjustment, in the order given."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return [float(min(1.0, p)) for p in adjusted]
+    return list(np.minimum(1.0, adjusted).tolist())
