@@ -1,5 +1,6 @@
 """Human scores: standardising by annotator, means by segment, and WMT's and Kocmi's tests."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from toship.stats.significance import Comparisons, Difference, Procedure, compar
 HumanTest = Literal["randomization", "signed-rank", "rank-sum"]
 
 FEWEST_SHARED = 30  # segments rated for both systems, for a paired comparison
+_MOST_TESTED_EXACTLY = 50  # by SciPy's signed-rank test
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,7 @@ def compare_rated(
             return tested
         if test == "signed-rank" and enough:
             gaps = means[b][shared] - means[a][shared]
-            p_value = float(scipy.stats.wilcoxon(gaps).pvalue) if gaps.any() else 1.0
-            return replace(tested, p_value=p_value, test=test, unit="segment", units=len(gaps))
+            return replace(tested, p_value=signed_rank(gaps), test=test, unit="segment", units=len(gaps))
         if not same_segments:
             tested = Difference(paired.estimates[b].value - paired.estimates[a].value)
         first, second = means[a][rated[a]], means[b][rated[b]]
@@ -92,6 +93,21 @@ def mean_difference(first: Floats, second: Floats) -> float:
     """The second system's mean minus the first's, over the segments rated for both where those are enough."""
     gaps = (second - first)[~np.isnan(first + second)]
     return float(gaps.mean() if len(gaps) >= FEWEST_SHARED else np.nanmean(second) - np.nanmean(first))
+
+
+def signed_rank(gaps: Floats) -> float:
+    """Wilcoxon's two-sided p-value, as SciPy's defaults give it.
+
+    Its normal approximation is written out here, since SciPy takes ten times as long to check its arguments.
+    """
+    differing = gaps[gaps != 0]
+    if not len(differing):
+        return 1.0
+    if len(gaps) <= _MOST_TESTED_EXACTLY:
+        return float(scipy.stats.wilcoxon(gaps).pvalue)
+    _, size_of, ties = np.unique(np.abs(differing), return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(ties) - (ties - 1) / 2)[size_of]
+    return math.erfc(abs(ranks @ np.sign(differing)) / math.sqrt(2 * (ranks @ ranks)))
 
 
 def _rank_sum(first: Floats, second: Floats, lead: float) -> float:

@@ -58,7 +58,7 @@ class AccuracySpec(AnalysisSpec):
     def _tabulate(self, pairs: Sequence[SystemPair]) -> AccuracyTable:
         table = accuracy.accuracy_table(pairs, self.metrics, self.resample, self.seed)
         directions = {pooled.test_set: pooled.direction for pooled in self.test_sets}
-        judged = [JudgedPair(**asdict(pair), direction=directions[pair.test_set]) for pair in pairs]
+        judged = [JudgedPair(**vars(pair), direction=directions[pair.test_set]) for pair in pairs]
         columns = accuracy_columns(table, self.metrics)
         return AccuracyTable(columns=columns, resample=table.resample, seed=self.seed, system_pairs=judged)
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Self
 
@@ -41,9 +42,15 @@ class RatedTestSet:
     scenario: Scenario | None
     human_translations: frozenset[str]  # rated ones that take no part
 
+    @cached_property
+    def _covered(self) -> dict[str, frozenset[str]]:
+        return {
+            metric: frozenset(() if source.info.state in ("failed", "unavailable") else source.scores.systems)
+            for metric, source in self.sources.items()
+        }
+
     def covered(self, metric: str) -> frozenset[str]:
-        source = self.sources[metric]
-        return frozenset(() if source.info.state in ("failed", "unavailable") else source.scores.systems)
+        return self._covered[metric]
 
     def pairs(self, systems: frozenset[str]) -> int:
         """How many pairs of these systems are in the scenario."""

@@ -1,6 +1,5 @@
 """What is known about each test set at one moment: outputs, judgements and imported scores."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,8 +18,9 @@ from toship.services.engine.offers import Offer, Offers
 from toship.services.engine.scoring import Scoring, default_references
 from toship.services.engine.work import Work
 from toship.services.uploads.campaigns import by_campaign
-from toship.storage import catalogue, results
+from toship.storage import results
 from toship.storage.blobs import digest
+from toship.storage.current_uploads import current_uploads
 from toship.storage.tables import JudgementSet, Output, Project, RowSet, ScoreSet, Submission, TestSet, TestSetVersion
 from toship.storage.trained_metrics import stored_metrics
 from toship.warning_codes import WarningCode
@@ -149,6 +149,8 @@ class Evidence:
         return not self.predating_warnings([rows], "scores")
 
     def predating_warnings(self, sets: Sequence[RowSet], what: str) -> list[Notice]:
+        if not any(each.made_on or each.output_hash for each in sets):  # spares a large project most of the work
+            return []
         source, references = self.version.source_hash, set(self.version.references.values())
         on_other_source = [each.system.name for each in sets if each.made_on and each.made_on[0] != source]
         # People rate against the source, and an added reference takes nothing from a metric's scores.
@@ -189,37 +191,23 @@ def gather(session: Session, project: Project, names: Sequence[str] | None = Non
 
 
 def _gather(session: Session, project: Project, names: Sequence[str] | None) -> list[Evidence]:
-    chosen = select(TestSet.id).where(TestSet.project_id == project.id)
-    if names:
-        versions = [catalogue.test_set(session, project, name) for name in sorted(set(names))]
-        chosen = chosen.where(TestSet.name.in_(names))
-    else:
-        versions = catalogue.test_sets(session, project)
-    outputs, judgements = defaultdict(list), defaultdict(list)
-    scores: dict[int, dict[str, list[ScoreSet]]] = defaultdict(dict)
-    for output in catalogue.current(session, Output, Output.test_set_id.in_(chosen)):
-        outputs[output.test_set_id].append(output)
-    for judged in catalogue.current(session, JudgementSet, JudgementSet.test_set_id.in_(chosen)):
-        judgements[judged.test_set_id].append(judged)
-    for scored in catalogue.current(session, ScoreSet, ScoreSet.test_set_id.in_(chosen)):
-        scores[scored.test_set_id].setdefault(scored.metric, []).append(scored)
     offers = Offers(session)
     imported = _imported_names(session, project)
     trained = _own_metrics(session, project)
     paid = results.lasting_statistics(session, project.id) if offers.of(JUDGE.name).card else frozenset()
     return [
         Evidence(
-            each,
+            each.version,
             offers,
-            outputs[each.test_set_id],
-            judgements[each.test_set_id],
-            scores[each.test_set_id],
+            each.outputs,
+            each.judgements,
+            each.scores,
             imported_names=imported,
             paid_results=paid,
             may_pay=bool(session.info.get(_MAY_PAY)),
             trained=trained,
         )
-        for each in versions
+        for each in current_uploads(session, project, names)
     ]
 
 

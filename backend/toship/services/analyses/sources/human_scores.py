@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import compress, groupby, repeat
+from itertools import chain, compress, groupby, repeat
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
 from toship.arrays import Floats, Ints, Progress, no_progress
+from toship.formats.columns import Column
 from toship.results.rankings import Basis
 from toship.services.analyses.sources.selection import LineSelection, SelectedLines
 from toship.services.analyses.sources.unseen import Unseen
@@ -138,12 +139,13 @@ class HumanScores(BaseModel):
         stored = inputs.columns(self.rows[system][name] for system, name in owners)
         tables = [_counting(table, lines) for table in stored]
         raw, z, counts = (
-            np.array([value for table in tables for value in table[name]], dtype=np.float64)
+            np.concatenate([np.array(table[name], dtype=np.float64) for table in tables])
             for name in ("score", "z", "judgements")
         )
         # Annotators are standardised over the whole test set, before any domain is picked.
-        names, annotators = np.unique([name for table in tables for name in table["annotator"]], return_inverse=True)
-        known = (names[annotators] != "") & ~np.isnan(raw) & (self.test is not None)
+        named = Column.of(chain.from_iterable(table["annotator"] for table in tables))
+        names, annotators = np.array(sorted(named.values)), named.ranks()
+        known = named.where(bool) & ~np.isnan(raw) & (self.test is not None)
         flat: list[str] = []
         if (np.isnan(z) & known).any():
             standardised = human.standardise(raw[known], annotators[known])
@@ -196,15 +198,13 @@ class HumanScores(BaseModel):
             for first, second in compared.differences
             if rated.are_confounded(first, second)
         }
-        return Comparisons(compared.estimates, compared.differences | untested)
+        return Comparisons(compared.estimates, {**compared.differences, **untested})
 
 
 def _judgements_by_rater(columns: dict[str, list[Any]]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for rater, judgements in zip(columns["annotator"], columns["judgements"], strict=True):
-        if rater:
-            counts[rater] += judgements
-    return counts
+    raters = Column.of(columns["annotator"])
+    counts = np.bincount(raters.codes, columns["judgements"]).astype(int).tolist()
+    return Counter({rater: count for rater, count in zip(raters.values, counts, strict=True) if rater})
 
 
 def _counting(columns: dict[str, list[Any]], lines: Collection[int] | None) -> dict[str, list[Any]]:

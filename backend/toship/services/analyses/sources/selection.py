@@ -38,9 +38,12 @@ class LineSelection(BaseModel):
         return cls(count=version.segments, documents=version.documents_hash, domain=domain, written_in=written_in)
 
     def select(self, inputs: Uploads) -> SelectedLines:
-        if self.documents is None:
+        return self.among(Documents(**inputs.columns([self.documents])[0]) if self.documents else None)
+
+    def among(self, known: Documents | None) -> SelectedLines:
+        """For a caller that has read the documents."""
+        if known is None:
             return SelectedLines(slice(None), None)
-        known = Documents(**inputs.columns([self.documents])[0])
         rows: Ints | slice = slice(None)
         if self.domain is not None:
             rows = np.flatnonzero([domain == self.domain for domain in known.domain or ()])
@@ -54,6 +57,6 @@ class LineSelection(BaseModel):
         ids = list(ids)
         if self.count:
             return [np.array(each, dtype=np.intp) - 1 for each in ids], self.count
-        distinct = sorted({segment for each in ids for segment in each}, key=lambda segment: (len(segment), segment))
-        row = {segment: number for number, segment in enumerate(distinct)}
-        return [np.array([row[segment] for segment in each], dtype=np.intp) for each in ids], len(row)
+        distinct = sorted(sorted(set().union(*ids)), key=len)
+        row = dict(zip(distinct, range(len(distinct)), strict=True))
+        return [np.fromiter(map(row.__getitem__, each), np.intp, len(each)) for each in ids], len(row)
