@@ -8,7 +8,8 @@ from support.data import damaged, sentences
 from toship.arrays import mean_score, mean_statistics
 from toship.metrics import METRICS
 from toship.metrics.base import Corpus, Setup
-from toship.stats.ranking import rank
+from toship.stats.pair_table import PairTable
+from toship.stats.ranking import ordered_pairs, rank
 from toship.stats.significance import Comparisons, Difference, Estimate, Procedure, compare_systems, holm
 
 
@@ -138,10 +139,11 @@ def ranked(values, significant, higher_is_better=True):
 def test_rank_ranges_and_clusters():
     found = ranked({"a": 9, "b": 7, "c": 6, "d": 5}, {"ab", "ac", "ad", "bd"})
     want = [("a", (1, 1), 1), ("b", (2, 3), 2), ("c", (2, 4), 2), ("d", (3, 4), 2)]
-    assert [(each.name, each.rank, each.cluster) for each in found.standings] == want
+    assert [(each.name, each.rank, each.cluster) for each in found] == want
 
 
 def test_lower_is_better_turns_the_ranking_round():
     found = ranked({"a": 9, "b": 7}, {"ab"}, higher_is_better=False)
-    assert [(each.name, each.cluster) for each in found.standings] == [("b", 1), ("a", 2)]
-    assert (found.duels[0].better, found.duels[0].difference.delta) == ("b", -2)
+    assert [(each.name, each.cluster) for each in found] == [("b", 1), ("a", 2)]
+    table = PairTable.of(Comparisons({"a": Estimate(3), "b": Estimate(1)}, {("a", "b"): Difference(-2)}))
+    assert [(pair.better, pair.difference.delta) for pair in ordered_pairs(table, ["b", "a"], False)] == [("b", -2)]

@@ -61,6 +61,7 @@ class Method(BaseModel):
     test: str | None
     unit: Unit | None
     resamples: int | None
+    tail_resamples: int | None = Field(default=None, description="Of importance sampling, for p-values under 0.005")
     correction: str
     alpha: float
     seed: int
@@ -73,3 +74,4 @@ class Ranking(BaseModel):
     pairs: list[Duel]
     method: Method
     warnings: list[Notice]
+    untested: str | None = None  # why no test was run at all

@@ -1,19 +1,20 @@
 """From statistics to rankings and leaderboards, alike in a worker and without a server."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from toship.arrays import Floats, Ints, Progress, no_progress
+from toship.arrays import Floats, Ints, Mask, Progress, no_progress
 from toship.errors import InvalidInput
 from toship.metrics.base import Caution, Metric
 from toship.metrics.judge import FEWEST_ANSWERED
 from toship.notices import Notice, notice
 from toship.results.leaderboard import LeaderboardSystem, MetricDuel
 from toship.results.rankings import Duel, Method, RankedSystem, Ranking, Score
-from toship.stats import ranking
+from toship.stats import ranking, tails
+from toship.stats.pair_table import PairTable
 from toship.stats.resampling import FEWEST_DOCUMENTS, FEWEST_FOR_A_GOOD_BOOTSTRAP
 from toship.stats.significance import ALPHA, Comparisons, Procedure, compare_systems
 from toship.warning_codes import WarningCode
@@ -39,12 +40,30 @@ def rank_systems(
     progress: Progress = no_progress,
 ) -> Ranking:
     """Ranks systems by one metric, with intervals and every pair's test. `lines` has each row's line number."""
-    unsuited = procedure.test == "t-test" and not metric.is_mean
-    if unsuited:
-        procedure = replace(procedure, test=None)
-    comparisons = compare_systems(statistics, metric.score, documents, procedure, progress)
-    result = describe(comparisons, metric.higher_is_better, procedure, _NOT_A_MEAN if unsuited else None)
-    result.warnings += unit_warnings(result.pairs, comparisons, documents is not None, procedure)
+    comparisons = compare_systems(statistics, metric.score, documents, suited(procedure, metric), progress)
+    result = describe_metric(metric, comparisons, statistics, documents, lines, procedure)
+    return with_pairs(result, PairTable.of(comparisons), metric.higher_is_better)
+
+
+def suited(procedure: Procedure, metric: Metric) -> Procedure:
+    """The procedure without its test, if that does not apply to the metric."""
+    return replace(procedure, test=None) if procedure.test == "t-test" and not metric.is_mean else procedure
+
+
+def describe_metric(
+    metric: Metric,
+    comparisons: Comparisons,
+    statistics: dict[str, Floats],
+    documents: Ints | None,
+    lines: Ints,
+    asked: Procedure,
+) -> Ranking:
+    """A metric's ranking with its warnings, but without its pairs."""
+    procedure = suited(asked, metric)
+    result = describe_systems(
+        comparisons, metric.higher_is_better, procedure, None if procedure == asked else _NOT_A_MEAN
+    )
+    result.warnings += unit_warnings(comparisons, documents is not None, procedure)
     if len({np.isnan(rows[:, 0]).tobytes() for rows in statistics.values()}) > 1:
         message = f"Systems have {metric.name} scores on different segments. Each pair is tested on those it shares."
         result.warnings.append(notice(WarningCode.UNEVEN_COVERAGE, message))
@@ -70,7 +89,7 @@ def side_by_side(rankings: Mapping[str, Ranking]) -> tuple[list[LeaderboardSyste
     for metric, ranked in rankings.items():
         for system in ranked.systems:
             scores.setdefault(system.name, {})[metric] = Score(**system.model_dump(exclude={"name"}))
-    pairs = [MetricDuel(**dict(pair), metric=metric) for metric, ranked in rankings.items() for pair in ranked.pairs]
+    pairs = [MetricDuel(**vars(pair), metric=metric) for metric, ranked in rankings.items() for pair in ranked.pairs]
     return [LeaderboardSystem(name=name, scores=own) for name, own in scores.items()], pairs
 
 
@@ -94,18 +113,32 @@ def describe(
     comparisons: Comparisons, higher_is_better: bool, procedure: Procedure, untested: str | None = None
 ) -> Ranking:
     """Turns comparisons into a ranking. If no test was run at all, `untested` says why."""
-    ranked = ranking.rank(comparisons, higher_is_better)
+    ranked = describe_systems(comparisons, higher_is_better, procedure, untested)
+    return with_pairs(ranked, PairTable.of(comparisons), higher_is_better)
+
+
+def with_pairs(ranked: Ranking, table: PairTable, higher_is_better: bool, wanted: Mask | None = None) -> Ranking:
+    """Adds the pairs to a ranking. `wanted` is a matrix over its systems that picks some."""
+    order = [system.name for system in ranked.systems]
     pairs = [
         Duel(
-            **asdict(duel.difference) | {"reason": duel.difference.reason or untested},
-            better=duel.better,
-            worse=duel.worse,
-            approximate=duel.difference.ci is not None and _is_approximate(procedure, duel.difference.units),
+            **vars(pair.difference) | {"reason": pair.difference.reason or ranked.untested},
+            better=pair.better,
+            worse=pair.worse,
+            approximate=pair.difference.ci is not None and _is_approximate(ranked.method.test, pair.difference.units),
         )
-        for duel in ranked.duels
+        for pair in ranking.ordered_pairs(table, order, higher_is_better, wanted)
     ]
+    return ranked.model_copy(update={"pairs": pairs})
+
+
+def describe_systems(
+    comparisons: Comparisons, higher_is_better: bool, procedure: Procedure, untested: str | None
+) -> Ranking:
+    """A ranking without its pairs."""
+    table = PairTable.of(comparisons)
     too_few = f"An interval takes at least {FEWEST_DOCUMENTS} segments or documents."
-    why = untested or next((pair.reason for pair in pairs if pair.reason), too_few)
+    why = untested or min((way.reason for way in table.ways if way.reason), default=too_few)
     systems = [
         RankedSystem(
             name=each.name,
@@ -115,37 +148,40 @@ def describe(
             cluster=each.cluster,
             reason=None if each.estimate.ci and each.rank else why,
         )
-        for each in ranked.standings
+        for each in ranking.rank(comparisons, higher_is_better)
     ]
-    units = {pair.unit for pair in pairs if pair.unit} or {e.unit for e in comparisons.estimates.values() if e.unit}
+    units = {way.unit for way in table.ways if way.unit} or {e.unit for e in comparisons.estimates.values() if e.unit}
     method = Method(
         test=procedure.test,
         unit=units.pop() if len(units) == 1 else None,
-        resamples=procedure.resamples(len(pairs)) if procedure.test in ("randomization", "bootstrap") else None,
+        resamples=procedure.resamples(len(table)) if procedure.test in ("randomization", "bootstrap") else None,
+        tail_resamples=tails.RESAMPLES if procedure.samples_tails(len(table)) else None,
         correction=procedure.correction,
         alpha=ALPHA,
         seed=procedure.seed,
     )
-    return Ranking(systems=systems, pairs=pairs, method=method, warnings=_powerless_warnings(pairs, procedure))
+    warnings = _powerless_warnings(table, procedure)
+    return Ranking(systems=systems, pairs=[], method=method, warnings=warnings, untested=untested)
 
 
-def _is_approximate(procedure: Procedure, units: int) -> bool:
-    return procedure.test == "bootstrap" and units < FEWEST_FOR_A_GOOD_BOOTSTRAP
+def _is_approximate(test: str | None, units: int) -> bool:
+    return test == "bootstrap" and units < FEWEST_FOR_A_GOOD_BOOTSTRAP
 
 
-def _powerless_warnings(pairs: Sequence[Duel], procedure: Procedure) -> list[Notice]:
+def _powerless_warnings(table: PairTable, procedure: Procedure) -> list[Notice]:
     """Warns if there are too few units for any difference to be significant.
 
     n units can be swapped in only 2ⁿ ways, and two of those reach any difference, however large.
     """
-    swapped = [pair for pair in pairs if pair.test == "randomization"]
+    swapped = [index for index, way in enumerate(table.ways) if way.test == "randomization"]
     if not swapped:
         return []
-    best = max(swapped, key=lambda pair: pair.units)
+    best = max((table.ways[index] for index in swapped), key=lambda way: way.units)
+    tests = int(np.isin(table.rows["way"], swapped).sum())
     corrected = procedure.correction == "holm"
-    if 2.0 ** (1 - best.units) * (len(swapped) if corrected else 1) < ALPHA:
+    if 2.0 ** (1 - best.units) * (tests if corrected else 1) < ALPHA:
         return []
-    after = f" after correcting {len(swapped)} tests" if corrected else ""
+    after = f" after correcting {tests} tests" if corrected else ""
     return [
         notice(
             WarningCode.TOO_FEW_UNITS, f"With only {best.units} {best.unit}s, no difference can be significant{after}."
@@ -153,17 +189,15 @@ def _powerless_warnings(pairs: Sequence[Duel], procedure: Procedure) -> list[Not
     ]
 
 
-def unit_warnings(
-    pairs: Sequence[Duel], comparisons: Comparisons, has_documents: bool, procedure: Procedure
-) -> list[Notice]:
+def unit_warnings(comparisons: Comparisons, has_documents: bool, procedure: Procedure) -> list[Notice]:
     warnings = []
-    if has_documents and any(pair.unit == "segment" for pair in pairs):
+    if has_documents and any(way.unit == "segment" for way in PairTable.of(comparisons).ways):
         few = any(each.unit == "segment" for each in comparisons.estimates.values()) and procedure.unit is None
         why = f"Tests go by document only where there are {FEWEST_DOCUMENTS} and the test allows it. " if few else ""
         message = f"{why}Segments of one document are treated as independent here, so p-values may be too small."
         warnings.append(notice(WarningCode.SEGMENT_UNIT, message))
     for unit, units in sorted({(each.unit, each.units) for each in comparisons.estimates.values() if each.ci})[:1]:
-        if _is_approximate(procedure, units):
+        if _is_approximate(procedure.test, units):
             message = f"Bootstrap intervals from {units} {unit}s are too narrow. Those of randomization are not."
             warnings.append(notice(WarningCode.APPROXIMATE_INTERVALS, message))
     return warnings

@@ -1,8 +1,12 @@
 """Rank ranges and clusters from significant wins."""
 
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from toship.arrays import Ints, Mask
+from toship.stats.pair_table import PairTable, turned_round
 from toship.stats.significance import ALPHA, Comparisons, Difference, Estimate
 
 
@@ -22,37 +26,43 @@ class OrderedPair:
     worse: str
     difference: Difference
 
-    @property
-    def significant(self) -> bool:
-        p_value = self.difference.p_value
-        return p_value is not None and p_value < ALPHA and self.difference.delta != 0
 
-
-@dataclass(frozen=True)
-class Standings:
-    standings: list[Standing]  # best first
-    duels: list[OrderedPair]
-
-
-def rank(comparisons: Comparisons, higher_is_better: bool = True) -> Standings:
-    sign = 1 if higher_is_better else -1
+def rank(comparisons: Comparisons, higher_is_better: bool = True) -> list[Standing]:
+    """Best first."""
+    sign, table = 1 if higher_is_better else -1, PairTable.of(comparisons)
     order = sorted(comparisons.estimates, key=lambda name: (-sign * comparisons.estimates[name].value, name))
-    place = {name: index for index, name in enumerate(order)}
-    duels = [
-        OrderedPair(second, first, difference)
-        if sign * difference.delta > 0
-        else OrderedPair(first, second, difference.reversed())
-        for (first, second), difference in comparisons.differences.items()
-    ]
-    duels.sort(key=lambda duel: (place[duel.better], place[duel.worse]))
-    tested = len(order) == 1 or any(duel.difference.p_value is not None for duel in duels)
-    won = {(duel.better, duel.worse) for duel in duels if duel.significant}
-    wins, losses = Counter(better for better, _ in won), Counter(worse for _, worse in won)
+    better, worse, _ = _sides(table, order, higher_is_better)
+    significant = (table.rows["p_value"] < ALPHA) & (table.rows["delta"] != 0)
+    beats = np.zeros((len(order), len(order)), bool)
+    beats[better[significant], worse[significant]] = True
+    wins, losses = beats.sum(axis=1).tolist(), beats.sum(axis=0).tolist()
+    tested = len(order) == 1 or not np.isnan(table.rows["p_value"]).all()
 
     standings, cluster = [], 1
     for index, name in enumerate(order):
-        if index and all((above, below) in won for above in order[:index] for below in order[index:]):
+        if index and beats[:index, index:].all():
             cluster += 1
-        span = (1 + losses[name], len(order) - wins[name])
+        span = (1 + losses[index], len(order) - wins[index])
         standings.append(Standing(name, comparisons.estimates[name], *((span, cluster) if tested else (None, None))))
-    return Standings(standings, duels)
+    return standings
+
+
+def ordered_pairs(
+    table: PairTable, order: Sequence[str], higher_is_better: bool, wanted: Mask | None = None
+) -> Iterator[OrderedPair]:
+    """The pairs, from those of the best system down. `wanted` is a matrix over `order` that picks some."""
+    better, worse, is_turned = _sides(table, order, higher_is_better)
+    rows = np.arange(len(table)) if wanted is None else np.flatnonzero(wanted[better, worse])
+    rows = rows[np.lexsort([worse[rows], better[rows]])]
+    differences = table.differences(turned_round(table.rows[rows], is_turned[rows]))
+    for above, below, difference in zip(better[rows].tolist(), worse[rows].tolist(), differences, strict=True):
+        yield OrderedPair(order[above], order[below], difference)
+
+
+def _sides(table: PairTable, order: Sequence[str], higher_is_better: bool) -> tuple[Ints, Ints, Mask]:
+    """For each row: the places in `order` of its better and its worse system, and whether the first is the better."""
+    place = {name: index for index, name in enumerate(order)}
+    places = np.array([place[name] for name in table.names], np.intp)
+    first, second = (places[side] for side in table.sides)
+    first_is_better = table.rows["delta"] <= 0 if higher_is_better else table.rows["delta"] >= 0
+    return np.where(first_is_better, first, second), np.where(first_is_better, second, first), first_is_better

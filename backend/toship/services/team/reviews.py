@@ -13,6 +13,7 @@ from toship.metrics.families import is_imported
 from toship.metrics.trained import TRAINED, is_trained
 from toship.results import reviews as shapes
 from toship.results.reviews import Frozen
+from toship.services.analyses.rankings.boards import PairChoice
 from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, plan_leaderboard
 from toship.services.analyses.sources.evidence import gather
 from toship.services.analyses.sources.metric_sources import find_source
@@ -29,10 +30,13 @@ from toship.stats.verdict import passes
 from toship.storage import audit, catalogue, results
 from toship.storage.database import Database
 from toship.storage.members import require_role
+from toship.storage.policies import find_policy
 from toship.storage.reviews import find_review
 from toship.storage.tables import Project
 from toship.storage.team_tables import Comment, Review, ReviewDecision
 from toship.wording import listed, quoted
+
+_SYSTEMS_WITH_PAIRS = 50  # of a frozen leaderboard. All pairs of a thousand would add 100 MB to each review
 
 
 def plan_review(work: Work, query: VerdictQuery) -> Frozen | None:
@@ -43,7 +47,8 @@ def plan_review(work: Work, query: VerdictQuery) -> Frozen | None:
     measured = [signal for pair in verdict.language_pairs for signal in pair.signals if signal.delta is not None]
     for signal in measured:
         metrics[signal.test_set].append(signal.metric)
-    boards = [plan_leaderboard(work, name, LeaderboardQuery(metrics=own)) for name, own in metrics.items()]
+    pairs = PairChoice(_SYSTEMS_WITH_PAIRS, (verdict.baseline, verdict.candidate))
+    boards = [plan_leaderboard(work, name, LeaderboardQuery(metrics=own), pairs) for name, own in metrics.items()]
     if work.is_waiting:
         return None
     suites = catalogue.suites(work.session, work.project)
@@ -66,36 +71,49 @@ def toship_version() -> str:
     return f"{metadata.version('toship')}+{own_part(fingerprint(__name__)).removeprefix('toship ')}"
 
 
-def _keep_statistics(session: Session, project: Project, review: Review) -> None:
-    """Spares the scores that the review saw from pruning, so that its explorer shows them after any upgrade."""
+def _statistics_seen(session: Session, project: Project, review: Review) -> list[str]:
     reviewed = Reviewed(session, project, review.id)
     keys: list[str] = []
     for evidence in map(reviewed.evidence, gather(session, project, review.test_sets)):
         for metric in evidence.reviewed or ():
             keys += find_source(evidence, metric).scores.statistics.values()
-    results.keep(session, project.id, keys)
+    return keys
 
 
-def create_review(database: Database, project: str, title: str, query: VerdictQuery) -> shapes.Review | None:
-    """Freezes the verdict. Gives None if an upload has come in meanwhile, so that it must be computed anew."""
+def _is_outdated(session: Session, project: Project, frozen: Frozen) -> bool:
+    """Whether something that the verdict rests on has changed since it was planned. Other uploads do not matter."""
+    verdict, suites = frozen.verdict, catalogue.suites(session, project)
+    names = [each.test_set for each in verdict.inputs]
+    if not all(catalogue.find_test_set(session, project, name) for name in names):
+        return True
+    return (
+        find_policy(session, project).version != verdict.policy.version
+        or any(name not in suites or suites[name].version != version for name, version in frozen.suite_versions.items())
+        or bool(replaced_inputs(verdict, gather(session, project, names)))
+    )
+
+
+def create_review(database: Database, project: str, title: str, frozen: Frozen) -> shapes.Review | None:
+    """Stores what `plan_review` gave. Gives None if that is outdated already, so that it must be planned anew."""
+    written = frozen.model_dump(mode="json")
     with database.write() as session:
         owner = catalogue.project(session, project, lock=True)
-        frozen = plan_review(Work(session, owner), query)
-        if frozen is None:
+        if _is_outdated(session, owner, frozen):
             return None
         review = Review(
             project_id=owner.id,
             author=database.actor.name,
             title=title,
             baseline=frozen.verdict.baseline,
-            candidate=query.candidate,
+            candidate=frozen.verdict.candidate,
             decision=frozen.verdict.decision,
             test_sets=[each.test_set for each in frozen.verdict.inputs],
-            frozen=frozen.model_dump(mode="json"),
+            frozen=written,
         )
         session.add(review)
         session.flush()
-        _keep_statistics(session, owner, review)
+        # Spared from pruning, so that the review's explorer shows them after any upgrade.
+        results.keep(session, owner.id, _statistics_seen(session, owner, review))
         audit.record(session, owner, f"opened review {review.id}, {quoted(title, 200)}")
         return _whole(session, owner, review)
 

@@ -14,7 +14,7 @@ from toship.metrics.base import Corpus
 from toship.results.damages import DamageResult, Damages, MetricDamages, Miss
 from toship.services.analyses.behaviour.probes import ProbeSpec, as_probe, fetch_probes, probed_by_default
 from toship.services.analyses.declaration import Analysis, Place
-from toship.services.analyses.rankings.ranking import fetch_rankings
+from toship.services.analyses.rankings.boards import NO_PAIRS, fetch_boards
 from toship.services.analyses.sources.evidence import Evidence, gather_one
 from toship.services.analyses.sources.metric_choice import chosen_metrics
 from toship.services.analyses.sources.metric_sources import find_source, warnings_of
@@ -107,7 +107,7 @@ def _good_translation(work: Work, evidence: Evidence, system: str | None) -> tup
         raise NotFound(f"There is no translation to damage: {quoted(evidence.name)} lacks {whose}.")
     if system is None and len(outputs) > 1:
         source = find_source(evidence, "chrf" if references else "comet-qe")
-        (ranked,) = fetch_rankings(work, [(evidence.name, source)], Procedure())
+        (ranked,) = fetch_boards(work, [(evidence, source)], Procedure(), NO_PAIRS)
         if ranked.source.info.state == "pending":
             return None
         if ranked.ranking is None:

@@ -6,7 +6,7 @@ from toship.results.comparison import Comparison, Contrast, HumanResult, MarkedE
 from toship.results.rankings import Ranking
 from toship.services.analyses.declaration import Analysis, Place
 from toship.services.analyses.rankings.error_kinds import ErrorKindsSpec
-from toship.services.analyses.rankings.leaderboard import LeaderboardQuery, rank_test_set
+from toship.services.analyses.rankings.leaderboard import RankingQuery, rank_test_set
 from toship.services.analyses.rankings.panels import find_panels
 from toship.services.analyses.rankings.raters import RatedMatchup
 from toship.services.analyses.sources.evidence import Evidence, gather_one
@@ -18,7 +18,7 @@ from toship.warning_codes import WarningCode
 from toship.wording import listed, quoted
 
 
-class ComparisonQuery(MatchupQuery, LeaderboardQuery):
+class ComparisonQuery(MatchupQuery, RankingQuery):
     pass
 
 

@@ -53,7 +53,7 @@ class HumanSpec(AnalysisSpec):
         ranked.method.test = scores.test
         raw, z = system_means(rated.means["raw"]), system_means(rated.means["z"])
 
-        warnings = ranked.warnings + unit_warnings(ranked.pairs, comparisons, rated.documents is not None, procedure)
+        warnings = ranked.warnings + unit_warnings(comparisons, rated.documents is not None, procedure)
         if rated.confounded:
             message = (
                 f"Most ratings of {listed(sorted(rated.confounded))} come from raters who rated no other system. "

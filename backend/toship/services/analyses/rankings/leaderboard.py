@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from toship.errors import Conflict
+from toship.errors import Conflict, NotFound
 from toship.exports.leaderboard import leaderboard_tables
 from toship.notices import Notice, by_gravity, distinct, notice
 from toship.results.human import HumanRanking
@@ -13,6 +13,7 @@ from toship.results.leaderboard import Leaderboard, LeaderboardMetric
 from toship.results.rankings import Ranking
 from toship.results.standings import check_procedure, side_by_side
 from toship.services.analyses.declaration import Analysis, Place
+from toship.services.analyses.rankings.boards import PairChoice, fetch_boards
 from toship.services.analyses.rankings.human import fetch_human
 from toship.services.analyses.rankings.ranking import fetch_rankings
 from toship.services.analyses.sources.checks import plan_checks
@@ -28,15 +29,26 @@ from toship.stats.resampling import Unit
 from toship.stats.significance import Correction, Procedure, Test
 from toship.storage.blobs import Blobs
 from toship.warning_codes import WarningCode
+from toship.wording import quoted
 
 
-class LeaderboardQuery(BaseModel):
+class RankingQuery(BaseModel):
     metrics: Names = []
     references: Names = []
     domain: str | None = None
     test: Test = "randomization"
     unit: Unit | None = Field(default=None, description="By default documents, where there are at least 6")
     correction: Correction = "none"
+
+
+class LeaderboardQuery(RankingQuery):
+    pairs_top: int | None = Field(default=None, ge=0, le=10**6, description="Only the pairs among the best so many")
+    pairs_among: tuple[str, ...] = Field(
+        default=(), description="Only the pairs among these systems, and `pairs_top`'s"
+    )
+
+    def pair_choice(self) -> PairChoice:
+        return PairChoice((self.pairs_top or 0) if self.pairs_among else self.pairs_top, self.pairs_among)
 
 
 @dataclass(frozen=True)
@@ -51,8 +63,10 @@ class TestSetRankings:
 
 
 def rank_test_set(
-    work: Work, evidence: Evidence, query: LeaderboardQuery, systems: Collection[str] | None = None
+    work: Work, evidence: Evidence, query: RankingQuery, scope: PairChoice | Collection[str]
 ) -> TestSetRankings:
+    """`scope` is the few systems to rank, or else the pairs to give of a ranking of all."""
+    systems = None if isinstance(scope, PairChoice) else scope
     procedure = Procedure(query.test, query.unit, query.correction)
     check_procedure(procedure, evidence.name, bool(evidence.version.documents))
     evidence.references(query.references)  # refuses an unknown one, even where no metric would read it
@@ -60,13 +74,18 @@ def rank_test_set(
         find_source(evidence, metric, references=query.references, domain=query.domain, systems=systems)
         for metric in chosen_metrics([evidence], query.metrics)
     ]
-    ranked = fetch_rankings(work, [(evidence.name, source) for source in sources], procedure)
+    if isinstance(scope, PairChoice):
+        ranked = fetch_boards(work, [(evidence, source) for source in sources], procedure, scope, query.references)
+    else:
+        ranked = fetch_rankings(work, [(evidence.name, source) for source in sources], procedure)
     faults = plan_checks(work, evidence, systems)
     faults += plan_metric_checks(work, evidence, [source.info.name for source in sources])
     human, human_warnings = _rank_by_humans(work, evidence, query.domain)
     return TestSetRankings(
         metrics=[
-            LeaderboardMetric(**dict(each.source.info), method=each.ranking.method if each.ranking else None)
+            LeaderboardMetric(
+                **dict(each.source.info), method=each.ranking.method if each.ranking and each.source.ready else None
+            )
             for each in ranked
         ],
         by_metric={each.source.info.name: each.ranking for each in ranked if each.ranking},
@@ -94,9 +113,19 @@ def _count_segments(work: Work, evidence: Evidence, domain: str | None) -> int:
     return domains.count(domain)
 
 
-def plan_leaderboard(work: Work, test_set: str, query: LeaderboardQuery) -> Leaderboard:
-    evidence = gather_one(work, test_set)
-    rankings = rank_test_set(work, evidence, query)
+def _with_chosen_pairs(human: HumanRanking, choice: PairChoice) -> HumanRanking:
+    place = {system.name: index for index, system in enumerate(human.systems)}
+    wanted = choice.matrix(list(place))
+    return human.model_copy(update={"pairs": [p for p in human.pairs if wanted[place[p.better], place[p.worse]]]})
+
+
+def plan_leaderboard(
+    work: Work, test_set: str, query: LeaderboardQuery, choice: PairChoice | None = None
+) -> Leaderboard:
+    evidence, choice = gather_one(work, test_set), choice or query.pair_choice()
+    if unknown := sorted(set(query.pairs_among) - set(evidence.systems)):
+        raise NotFound(f"{quoted(unknown[0])} has no output or score on {quoted(test_set)}.")
+    rankings = rank_test_set(work, evidence, query, choice)
     systems, pairs = side_by_side(rankings.by_metric)
     return Leaderboard(
         test_set=test_set,
@@ -106,7 +135,7 @@ def plan_leaderboard(work: Work, test_set: str, query: LeaderboardQuery) -> Lead
         metrics=rankings.metrics,
         systems=systems,
         pairs=pairs,
-        human=rankings.human,
+        human=rankings.human and _with_chosen_pairs(rankings.human, choice),
         warnings=rankings.warnings,
     )
 

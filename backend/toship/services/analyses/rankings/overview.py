@@ -11,8 +11,8 @@ from toship.results.human import HumanRanking
 from toship.results.overview import Overview, OverviewColumn
 from toship.results.rankings import MetricInfo, RankedSystem, State
 from toship.services.analyses.declaration import Analysis, Place
+from toship.services.analyses.rankings.boards import NO_PAIRS, fetch_boards
 from toship.services.analyses.rankings.human import human_task
-from toship.services.analyses.rankings.ranking import fetch_rankings
 from toship.services.analyses.sources.evidence import Evidence, gather
 from toship.services.analyses.sources.human_choice import human_scores_or_warning
 from toship.services.analyses.sources.metric_choice import chosen_metrics, label_of
@@ -62,7 +62,7 @@ def is_computed(work: Work, metric: str) -> bool:
 
 
 def _by_metric(work: Work, shown: Sequence[Evidence], metric: str) -> tuple[list[OverviewColumn], list[Notice]]:
-    ranked = fetch_rankings(work, [(each.name, find_source(each, metric)) for each in shown], Procedure())
+    ranked = fetch_boards(work, [(each, find_source(each, metric)) for each in shown], Procedure(), NO_PAIRS)
     columns = []
     for evidence, own in zip(shown, ranked, strict=True):
         info = own.source.info

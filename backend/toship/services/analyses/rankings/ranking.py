@@ -1,18 +1,19 @@
-"""Ranks the systems of a test set by one metric, with intervals and all pairwise tests."""
+"""Ranks some systems by one metric, with intervals and all pairwise tests."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from toship.arrays import Progress
+from toship.arrays import Ints, Progress
+from toship.notices import Notice
 from toship.results.rankings import Ranking
 from toship.results.standings import describe, rank_systems, unscored_warnings
 from toship.services.analyses.sources.human_scores import PER_SYSTEM
 from toship.services.analyses.sources.metric_scores import MetricScores
 from toship.services.analyses.sources.metric_sources import MetricSource, start
 from toship.services.engine.inputs import Inputs
-from toship.services.engine.specs import AnalysisSpec
+from toship.services.engine.specs import AnalysisSpec, WithWorkings
 from toship.services.engine.work import Outcome, Task, Work
 from toship.stats.significance import Procedure, compare_values
 
@@ -23,18 +24,22 @@ class RankingSpec(AnalysisSpec):
     scores: MetricScores
     procedure: Procedure
 
-    def analyse(self, inputs: Inputs, progress: Progress) -> Ranking:
+    def analyse(self, inputs: Inputs, progress: Progress) -> Ranking | WithWorkings:
         scores, procedure = self.scores, self.procedure
         if not scores.by_segment:
             comparisons = compare_values(scores.means, PER_SYSTEM)
             return describe(comparisons, scores.higher_is_better, replace(procedure, test=None), PER_SYSTEM)
         statistics, documents = scores.load_selected(inputs)
-        lines = np.arange(1, scores.segments.count + 1)[scores.segments.select(inputs).rows]
-        metric = scores.definition
-        ranking = rank_systems(metric, statistics, documents, lines, procedure, progress)
-        if len(lines):
-            ranking.warnings += unscored_warnings(metric, scores.statistics.keys() - statistics.keys())
+        lines = self.lines(inputs)
+        ranking = rank_systems(scores.definition, statistics, documents, lines, procedure, progress)
+        ranking.warnings += self.unscored(statistics, lines)
         return ranking
+
+    def lines(self, inputs: Inputs) -> Ints:
+        return np.arange(1, self.scores.segments.count + 1)[self.scores.segments.select(inputs).rows]
+
+    def unscored(self, scored: Collection[str], lines: Ints) -> list[Notice]:
+        return unscored_warnings(self.scores.definition, self.scores.statistics.keys() - scored) if len(lines) else []
 
 
 @dataclass(frozen=True)
@@ -58,10 +63,10 @@ def fetch_rankings(work: Work, sources: Sequence[tuple[str, MetricSource]], proc
         if source.ready and source.scores.systems
     }
     outcomes = dict(zip(tasks, work.fetch(list(tasks.values())), strict=True))
-    return [_ranked(source, outcomes.get(index)) for index, source in enumerate(started)]
+    return [as_ranked(source, outcomes.get(index)) for index, source in enumerate(started)]
 
 
-def _ranked(source: MetricSource, outcome: Outcome | None) -> RankedSource:
+def as_ranked(source: MetricSource, outcome: Outcome | None) -> RankedSource:
     if outcome is None:
         return RankedSource(source)
     if outcome.state != "ready":
