@@ -13,7 +13,7 @@ from typing import get_args
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from toship.arrays import Floats, Ints
+from toship.arrays import Ints
 from toship.errors import InvalidInput
 from toship.formats.records import Documents
 from toship.formats.test_sets import default_reference_names

@@ -1,5 +1,5 @@
 // Choices go into the URL as soon as they change, so that every state has a link.
-const OF_ONE_TEST_SET = ["domain", "references", "unit", "system"];
+const OF_ONE_TEST_SET = ["domain", "references", "unit", "system", "search"];
 
 function go(form, changed) {
   const query = new URLSearchParams(new FormData(form));
@@ -11,7 +11,7 @@ function go(form, changed) {
   if (changed && !new URLSearchParams(location.search).has("metrics")) query.delete("metrics");
   for (const [name, value] of [...query]) if (!value) query.delete(name);
   if (changed) sessionStorage.setItem("focus", changed.name);
-  const anchor = changed?.dataset.anchor ?? (form.id === "list" && form.id);
+  const anchor = changed?.dataset.anchor ?? form.dataset.anchor ?? (form.id === "list" && form.id);
   location.assign(`?${query}${anchor ? `#${anchor}` : ""}`);
 }
 

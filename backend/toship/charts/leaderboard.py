@@ -10,12 +10,12 @@ from toship.results.rankings import Duel, RankedSystem
 _MOST_WITH_NUMBERS = 22  # systems in a matrix whose cells can still be read
 
 
-def score_intervals(systems: Sequence[RankedSystem], label: str, higher_is_better: bool) -> Figure:
+def score_intervals(systems: Sequence[RankedSystem], best: str, label: str, higher_is_better: bool) -> Figure:
     places = numbers.decimals(system.value for system in systems)
     tested = any(system.rank for system in systems)
     traces = []
     for leading, colour in ((True, style.BETTER), (False, style.NEUTRAL)):
-        rows = [(n, s) for n, s in enumerate(systems) if (is_unbeaten(s) if tested else n == 0) == leading]
+        rows = [(n, s) for n, s in enumerate(systems) if (is_unbeaten(s) if tested else s.name == best) == leading]
         values = [system.value for _, system in rows]
         traces.append(
             {

@@ -7,9 +7,10 @@ from starlette.requests import Request
 
 
 def _url(root: str, parts: tuple[str, ...], query: dict[str, Any]) -> str:
+    """A list is joined with commas. A tuple, for names that may hold commas, repeats its parameter."""
     given = {key: ",".join(value) if isinstance(value, list) else value for key, value in query.items() if value}
     path = "/".join([root, *(quote(part, safe="") for part in parts)])
-    return f"{path}?{urlencode(given, safe=',')}" if given else path
+    return f"{path}?{urlencode(given, doseq=True, safe=',')}" if given else path
 
 
 def page_url(*parts: str, **query: Any) -> str:

@@ -1,7 +1,9 @@
 """Which system is best on a test set?"""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 from starlette.responses import HTMLResponse
 
@@ -12,10 +14,15 @@ from toship.metrics.trained import is_trained
 from toship.results.leaderboard import Leaderboard
 from toship.results.rankings import Duel, Method, RankedSystem
 from toship.services.analyses.contents import TestSetContents
-from toship.services.analyses.rankings.leaderboard import LEADERBOARD, LeaderboardQuery, plan_leaderboard
+from toship.services.analyses.rankings.leaderboard import LEADERBOARD, LeaderboardQuery, RankingQuery, plan_leaderboard
+from toship.services.paging import Paging
 from toship.web.pages.contexts import Headline, PageContext
 from toship.web.pages.frame import Frame
 from toship.wording import joined
+
+_ROWS = 50
+_FEW = 30  # systems, which need no search and all fit into the matrix
+_BEST_IN_MATRIX = 15  # of more, until some are ticked
 
 
 @dataclass(frozen=True)
@@ -29,13 +36,28 @@ class Measure:
     pairs: Sequence[Duel]
     method: Method | None
     is_trained: bool = False
+    is_pending: bool = False
 
-    @property
+    @cached_property
     def places(self) -> int:
         return numbers.decimals(system.value for system in self.systems.values())
 
+    @cached_property
+    def _wins(self) -> set[tuple[str, str]]:
+        return {(pair.better, pair.worse) for pair in self.pairs if pair.significant}
+
     def beats(self, better: str, worse: str) -> bool:
-        return any(pair.significant for pair in self.pairs if (pair.better, pair.worse) == (better, worse))
+        return (better, worse) in self._wins
+
+
+class Browsing(Paging):
+    """Which systems the page lists, and which it sets head to head."""
+
+    search: str = ""
+    system: tuple[str, ...] = ()
+
+    def matching(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.search.strip().casefold() in name.casefold()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,53 +70,100 @@ class LeaderboardContext(PageContext):
     by_humans: bool = False
     measures: Sequence[Measure] = ()
     main: Measure | None = None  # the one that orders the page
-    names: Sequence[str] = ()
+    browsing: Browsing | None = None
+    is_crowded: bool = False  # whether there are so many systems that the page offers a search and a choice
+    choices: dict[str, Any] = field(
+        default_factory=dict
+    )  # the URL's parameters, for the forms and links that keep them
+    found: int = 0
+    names: Sequence[str] = ()  # on this page of those found
     link: Callable[[str, str], str] | None = None  # to the comparison of a baseline and a candidate
     chart: Figure | None = None
     matrix: Figure | None = None
+    in_matrix: int = 0
 
 
 async def show(page: Frame) -> HTMLResponse:
     test_set = page.test_set()
     if test_set is None:
         return await page.show(LeaderboardContext)
-    query = page.query(LeaderboardQuery, metrics=page.chosen_metrics(test_set))
-    board = await page.ask(lambda work: plan_leaderboard(work, test_set.info.name, query))
-    return await page.show(lambda: _context(page, test_set, query, board))
+    ticked = tuple(
+        dict.fromkeys(name for name in page.request.query_params.getlist("system") if name in test_set.systems)
+    )
+    browsing = page.query(Browsing, limit=_ROWS, system=ticked)
+    is_crowded = len(test_set.systems) > _FEW
+    query = page.query(
+        LeaderboardQuery,
+        metrics=page.chosen_metrics(test_set),
+        pairs_top=_BEST_IN_MATRIX if is_crowded and len(ticked) < 2 else None,
+        pairs_among=ticked[:_FEW] if is_crowded else (),
+    )
+    pairs = replace(query.pair_choice(), all_of_the_best=True)  # the headline is about those
+    board = await page.ask(lambda work: plan_leaderboard(work, test_set.info.name, query, pairs))
+    return await page.show(lambda: _context(page, test_set, query, browsing, board))
 
 
-def _context(page: Frame, test_set: TestSetContents, query: LeaderboardQuery, board: Leaderboard) -> LeaderboardContext:
+def _context(
+    page: Frame, test_set: TestSetContents, query: LeaderboardQuery, browsing: Browsing, board: Leaderboard
+) -> LeaderboardContext:
     measures = _measures(board)
     human = next((measure for measure in measures if measure.metric is None), None)
-    main = human if human and page.given("human") else next(iter(measures), None)
+    main = human if human and page.given("human") else _leading(measures)
+    kept = query.model_dump(exclude_defaults=True, include=set(RankingQuery.model_fields) - {"metrics"})
     context = LeaderboardContext(
         twin=page.twin(LEADERBOARD, board.test_set, query=query),
         test_set=test_set,
         query=query,
         board=board,
         by_humans=bool(test_set.rated and (page.given("human") or not query.metrics)),
+        browsing=browsing,
+        is_crowded=len(test_set.systems) > _FEW,
+        choices={
+            "test_set": board.test_set,
+            **{name: page.given(name) for name in ("metric", "human", "search")},
+            "metrics": tuple(page.request.query_params.getlist("metrics")),
+            **kept,
+        },
     )
     if main is None:
         return context
-    systems = list(main.systems.values())
-    kept = query.model_dump(exclude_defaults=True, exclude={"metrics", "correction"})
 
     def link(baseline: str, candidate: str) -> str:
-        return page.url(
-            "comparison", test_set=board.test_set, baseline=baseline, candidate=candidate, metric=main.metric, **kept
-        )
+        pair = {"baseline": baseline, "candidate": candidate, "correction": None}
+        return page.url("comparison", test_set=board.test_set, metric=main.metric, **kept | pair)
 
-    is_tested = any(pair.p_value is not None for pair in main.pairs)
+    found = browsing.matching(dict.fromkeys([*main.systems, *(name for each in measures for name in each.systems)]))
+    if browsing.offset >= len(found):  # systems were deleted since the link was made
+        browsing = browsing.model_copy(update={"offset": 0})
+    names = browsing.of(found)
+    charted = [main.systems[name] for name in names if name in main.systems]
+    chosen = query.pair_choice().matrix(list(main.systems)).diagonal()
+    duelling = {
+        name: system for (name, system), is_chosen in zip(main.systems.items(), chosen, strict=True) if is_chosen
+    }
+    duels = [pair for pair in main.pairs if pair.better in duelling and pair.worse in duelling]
+    is_tested = any(pair.p_value is not None for pair in duels)
     return replace(
         context,
         headline=_headline(main, human),
         measures=measures,
         main=main,
-        names=list(dict.fromkeys([*main.systems, *(name for each in measures for name in each.systems)])),
+        browsing=browsing,
+        found=len(found),
+        names=names,
         link=link,
-        chart=score_intervals(systems, main.label, main.higher_is_better),
-        matrix=head_to_head(systems, main.pairs, link) if is_tested else None,
+        chart=score_intervals(charted, next(iter(main.systems)), main.label, main.higher_is_better)
+        if charted
+        else None,
+        matrix=head_to_head(list(duelling.values()), duels, link) if is_tested else None,
+        in_matrix=len(duelling),
     )
+
+
+def _leading(measures: Sequence[Measure]) -> Measure | None:
+    """The first measure, unless it is still scoring systems that another metric has scored."""
+    most = max((len(each.systems) for each in measures if each.metric), default=0)
+    return next((each for each in measures if not each.is_pending or len(each.systems) == most), None)
 
 
 def _measures(board: Leaderboard) -> list[Measure]:
@@ -107,7 +176,8 @@ def _measures(board: Leaderboard) -> list[Measure]:
         pairs = [pair for pair in board.pairs if pair.metric == metric.name]
         if systems := {system.name: system for system in scored}:
             described = metric.name, metric.label, metric.higher_is_better
-            measures.append(Measure(*described, systems, pairs, metric.method, is_trained(metric.signature)))
+            kind = is_trained(metric.signature), metric.state == "pending"
+            measures.append(Measure(*described, systems, pairs, metric.method, *kind))
     if (human := board.human) and human.systems:
         measures.append(Measure(None, human.label, True, {s.name: s for s in human.systems}, human.pairs, human.method))
     return measures
@@ -117,6 +187,8 @@ def _headline(main: Measure, human: Measure | None) -> Headline:
     leader, *others = main.systems.values()
     measure = main.label if main.metric else "human score"
     score = numbers.fixed(leader.value, main.places)
+    if main.is_pending:
+        return Headline(f"So far, {leader.name} has the best {measure} ({score}).", str(leader.reason))
     if not others:
         return Headline(f"{leader.name} has a {measure} of {score}.", "Upload another system to compare it with.")
     opinion, objects = _human_opinion(leader.name, main, human) if human and main.metric else ("", False)

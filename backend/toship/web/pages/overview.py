@@ -102,7 +102,7 @@ def _headline(overview: Overview, columns: Sequence[OverviewColumn]) -> Headline
     answer = f"{joined(best)} {'has' if len(best) == 1 else 'share'} the best {overview.label} on {where}."
     ranks = [system.rank for system, _ in leaders if system.name == best[0]]
     if not any(ranks):
-        return Headline(answer, "These scores are per system, so no lead can be tested.")
+        return Headline(answer, next(str(system.reason) for system, _ in leaders if system.name == best[0]))
     if any(rank and rank[0] > 1 for rank in ranks):
         return Headline(answer, "But systems were scored on different segments, and on shared ones it loses.", "mixed")
     clear = ranks.count((1, 1))
