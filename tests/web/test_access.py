@@ -31,6 +31,8 @@ SPECIAL = {
     ("PUT", f"{P}/trained-metrics/{{name}}"): "admin",
     ("DELETE", f"{P}/trained-metrics/{{name}}"): "admin",
     ("POST", f"{P}/reviews/{{review}}/comments"): "viewer",
+    # A viewer gets past these only with jobs of their own, which test_fairness.py tries.
+    **{("POST", f"{P}/jobs/{part}{act}"): "viewer" for part in ("", "{job}/") for act in ("cancel", "retry")},
     ("DELETE", f"{P}/reviews/{{review}}/comments/{{comment}}"): "viewer",
 }
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -34,14 +34,14 @@ def encode_lines(lines: Sequence[str]) -> bytes:
     return encoded.getvalue()
 
 
-def encode_columns(columns: Mapping[str, Iterable[Any] | None]) -> bytes:
-    """Gives JSON with sorted keys and no spaces. It is written in parts, so that other threads can run meanwhile."""
+def encode_columns(columns: Mapping[str, Any]) -> bytes:
+    """Gives JSON with sorted keys and no spaces. An iterator is written in parts, so other threads run meanwhile."""
     encoded = io.BytesIO()
     encoded.write(b'{"columns":{')
     for number, name in enumerate(sorted(columns)):
         encoded.write(b"%b%b:" % (b"," if number else b"", _as_json(name)))
         cells = columns[name]
-        encoded.write(b"null" if cells is None else b"[%b]" % b",".join(_json_parts(iter(cells))))
+        encoded.write(b"[%b]" % b",".join(_json_parts(cells)) if isinstance(cells, Iterator) else _as_json(cells))
     encoded.write(b'},"format":%d}' % _COLUMNS_FORMAT)
     return encoded.getvalue()
 

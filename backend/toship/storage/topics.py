@@ -25,6 +25,7 @@ def advance(session: Session, job: Job, workings: bytes) -> None:
     earlier = session.scalar(delete(Topic).where(*mine).returning(Topic.result_key))
     if earlier not in (None, job.key):
         session.execute(delete(Result).filter_by(project_id=job.project_id, key=earlier))
+        session.execute(delete(Job).filter_by(project_id=job.project_id, key=earlier, state="done"))
     place = {"project_id": job.project_id, "key": job.topic, "test_set_id": job.test_set_id}
     session.add(Topic(**place, result_key=job.key, updated_at=now(), workings=workings))
 

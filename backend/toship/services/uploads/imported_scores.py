@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from itertools import compress
 from statistics import fmean
 from typing import Any
 
@@ -30,7 +31,7 @@ from toship.warning_codes import WarningCode
 from toship.wording import quoted
 
 # An import stores thousands of tables, so these are built once: that takes longer than running them.
-_OF_METRIC = ScoreSet.metric == bindparam("metric"), ScoreSet.is_current
+_OF_METRIC = ScoreSet.metric == bindparam("metric"), ScoreSet.is_current.is_(True)
 _CURRENT_SETS = catalogue.uploads_query(ScoreSet, ScoreSet.test_set_id == bindparam("test_set_id"), *_OF_METRIC)
 _IS_OURS = select(TestSet.id).where(TestSet.id == ScoreSet.test_set_id, TestSet.project_id == bindparam("project_id"))
 _ELSEWHERE = select(ScoreSet.id).where(*_OF_METRIC, ScoreSet.test_set_id != bindparam("test_set_id"), _IS_OURS.exists())
@@ -129,8 +130,7 @@ def store_scores(
 
 def _directions_elsewhere(session: Session, owner: Project, version: TestSetVersion, metric: str) -> set[bool]:
     asked = {"project_id": owner.id, "test_set_id": version.test_set_id, "metric": metric}
-    higher, lower = session.execute(_DIRECTIONS_ELSEWHERE, asked).one()
-    return {direction for direction, is_used in ((True, higher), (False, lower)) if is_used}
+    return set(compress((True, False), session.execute(_DIRECTIONS_ELSEWHERE, asked).one()))
 
 
 def list_metrics(database: Database, project: str, test_set: str, paging: Paging) -> ImportedMetricList:
