@@ -13,36 +13,31 @@ from fastapi import APIRouter
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 
-_LARGE_UPLOADS = 2  # read at once
-_WRITERS_OF_A_PROJECT = 3  # one more than that, so that large uploads never take all of a project's turns
-_WRITERS = 12  # of a server's 40 threads and 30 connections
+
+class Turns:
+    """Lets only so many requests do one kind of work at once, and fewer of one project."""
+
+    def __init__(self, *, in_all: int, per_project: int) -> None:
+        self._in_all, self._per_project = in_all, per_project
+        self._of_this_loop: RunVar[WeakValueDictionary[str | None, anyio.Semaphore]] = RunVar("turns")
+
+    @asynccontextmanager
+    async def take(self, project: str) -> AsyncIterator[None]:
+        if self._of_this_loop.get(None) is None:
+            self._of_this_loop.set(WeakValueDictionary())
+        queues = self._of_this_loop.get()
+        own = queues.setdefault(project, anyio.Semaphore(self._per_project))
+        shared = queues.setdefault(None, anyio.Semaphore(self._in_all))
+        async with own, shared:
+            yield
 
 
-class _Queues:
-    def __init__(self) -> None:
-        self.large_uploads = anyio.Semaphore(_LARGE_UPLOADS)
-        self.writers = anyio.Semaphore(_WRITERS)
-        self.by_project: WeakValueDictionary[str | None, anyio.Semaphore] = WeakValueDictionary()
-
-
-_of_this_loop: RunVar[_Queues] = RunVar("queues")
-
-
-def _queues() -> _Queues:
-    if _of_this_loop.get(None) is None:
-        _of_this_loop.set(_Queues())
-    return _of_this_loop.get()
-
-
-def turn_to_read_large_upload() -> anyio.Semaphore:
-    return _queues().large_uploads
-
-
-@asynccontextmanager
-async def turn_to_write(project: str | None) -> AsyncIterator[None]:
-    queues = _queues()
-    async with queues.by_project.setdefault(project, anyio.Semaphore(_WRITERS_OF_A_PROJECT)), queues.writers:
-        yield
+# Together they leave readers half of a server's 40 threads, and some of its 30 connections.
+WRITING = Turns(in_all=12, per_project=3)
+DRY_RUNS = Turns(in_all=4, per_project=2)
+QUEUEING_JOBS = Turns(in_all=4, per_project=1)
+# Each takes several times its size in memory, and then a turn of another kind.
+LARGE_UPLOADS = Turns(in_all=2, per_project=1)
 
 
 class _TurnTakingRoute(APIRoute):
@@ -51,7 +46,9 @@ class _TurnTakingRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         @wraps(endpoint)
         async def in_turn(**arguments: Any) -> Any:
-            async with turn_to_write(arguments.get("project")):
+            is_dry_run = any(getattr(each, "dry_run", False) for each in arguments.values())
+            # A route that names no project, such as the raters', has a queue of its own.
+            async with (DRY_RUNS if is_dry_run else WRITING).take(arguments.get("project", path)):
                 return await run_in_threadpool(endpoint, **arguments)
 
         takes_turns = "GET" not in options["methods"] and not inspect.iscoroutinefunction(endpoint)

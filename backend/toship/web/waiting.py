@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from toship.services.engine import jobs
 from toship.services.engine.work import Answer, Lacking, Plan, look, queue
 from toship.storage.database import Database
-from toship.web.turns import turn_to_write
+from toship.web.turns import QUEUEING_JOBS
 
 Value = TypeVar("Value")
 
@@ -84,7 +84,7 @@ async def _answer(database: Database, project: str, plan: Plan[Value]) -> Answer
     while isinstance(seen := await run_in_threadpool(look, database, project, plan), Lacking):
         looks += 1
         replan = plan if looks >= _LOOKS_WITHOUT_LOCK else None
-        async with turn_to_write(project):
+        async with QUEUEING_JOBS.take(project):
             if queued := await run_in_threadpool(queue, database, project, seen, replan):
                 return queued
     return seen

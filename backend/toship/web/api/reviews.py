@@ -16,7 +16,7 @@ from toship.web.api.parameters import PROJECT, Id, Listed, Nothing
 from toship.web.api.responses import Formatted, Tabular, Waiting, download, file_of, gives, in_format, pending
 from toship.web.context import AdminDb, Db, ViewerDb
 from toship.web.pages.reviews import standalone
-from toship.web.turns import Router, turn_to_write
+from toship.web.turns import WRITING, Router
 from toship.web.urls import absolute, page_url
 from toship.web.waiting import settle
 
@@ -53,7 +53,7 @@ async def create_review(
         )
         if settled.jobs or settled.value is None:
             return pending(settled.jobs)
-        async with turn_to_write(project):
+        async with WRITING.take(project):
             if review := await run_in_threadpool(reviews.create_review, database, project, asked.title, settled.value):
                 return review
 

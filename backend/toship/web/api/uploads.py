@@ -18,7 +18,7 @@ from toship.formats.records import BODY, File
 from toship.services.uploads.test_sets import check_reference_count
 from toship.web import body_limits
 from toship.web.api.parameters import Strict
-from toship.web.turns import turn_to_read_large_upload
+from toship.web.turns import LARGE_UPLOADS
 from toship.wording import listed
 
 Options = TypeVar("Options", bound=Strict)
@@ -128,12 +128,12 @@ async def _is_large(files: Iterable[UploadFile]) -> bool:
 
 
 @asynccontextmanager
-async def _in_memory(form: FormData) -> AsyncIterator[Upload]:
+async def _in_memory(request: Request, form: FormData) -> AsyncIterator[Upload]:
     """A large upload stays on disk until it is its turn, since reading it takes several times its size."""
     upload = Upload()
     try:
         is_large = await _is_large(value for _, value in form.multi_items() if not isinstance(value, str))
-        async with turn_to_read_large_upload() if is_large else nullcontext():
+        async with LARGE_UPLOADS.take(request.path_params["project"]) if is_large else nullcontext():
             for name, value in form.multi_items():
                 if isinstance(value, str):
                     upload.fields.setdefault(name, []).append(value)
@@ -145,13 +145,14 @@ async def _in_memory(form: FormData) -> AsyncIterator[Upload]:
 
 
 async def _form(request: Request) -> AsyncIterator[Upload]:
-    async with _in_memory(await _parsed_form(request)) as upload:
+    async with _in_memory(request, await _parsed_form(request)) as upload:
         yield upload
 
 
 async def _body_or_form(request: Request) -> AsyncIterator[Upload]:
     # curl calls any body a URL-encoded form, so only multipart counts as one.
-    async with _in_memory(await (_parsed_form if _is_multipart(request) else _body_as_form)(request)) as upload:
+    read = _parsed_form if _is_multipart(request) else _body_as_form
+    async with _in_memory(request, await read(request)) as upload:
         yield upload
 
 
