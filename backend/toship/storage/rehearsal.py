@@ -1,11 +1,12 @@
 """Runs an upload on a private copy of its project, which takes no lock.
 
 A dry run is such a rehearsal and nothing more. A large upload is rehearsed first and then stored. What it worked out
-in the rehearsal is kept, so it holds the lock only for as long as writing takes.
+in the rehearsal is kept, so it holds the lock only for as long as writing takes. If another upload has changed what it merges into, it
+gives the lock back and is rehearsed again.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from sqlalchemy import NullPool, Select, Table, create_engine, select
@@ -18,12 +19,17 @@ from toship.storage.tables import Base, Project, TestSet
 Value = TypeVar("Value")
 
 _MANY_CHARACTERS = 2_000_000
-_PREPARED, _ORIGINAL = "prepared", "original"
+_REHEARSALS = 3  # then an upload that others keep overtaking merges under the lock
+_PREPARED, _ORIGINAL, _MAY_START_OVER = "prepared", "original", "may start over"
 # These can be large. An upload reads blobs from the original, and its answer depends on none of the others.
 _NOT_COPIED = {"blobs", "results", "jobs", "topics", "scored_segments", "judge_answers", "events", "reviews"}
 _BULKY_COLUMNS = {"trained_metrics.weights", "trained_metrics.seen"}
 
 _IN_MEMORY = create_engine("sqlite://", poolclass=NullPool)  # each connection is a new, empty database
+
+
+class _Overtaken(Exception):
+    """What the rehearsal merged into has changed since."""
 
 
 def is_large(characters: int) -> bool:
@@ -34,17 +40,31 @@ def is_large(characters: int) -> bool:
 def upload(
     database: Database, project: str, store: Callable[[Session], Value], *, dry_run: bool, is_large: bool = False
 ) -> Value:
-    """Stores all or nothing. `store` may be called twice, and so must change nothing but the database."""
-    worked_out: dict[Hashable, Any] = {}
-    if dry_run or is_large:
-        with _rehearsal(database, project) as session:
-            session.info[_PREPARED] = worked_out
-            rehearsed = store(session)
-        if dry_run:
-            return rehearsed
-    with database.write() as session:
-        session.info[_PREPARED] = worked_out
-        return store(session)
+    """Stores all or nothing. `store` may be called several times, and so must change nothing but the database."""
+
+    def attempt(*, may_start_over: bool) -> Value:
+        worked_out: dict[Hashable, Any] = {}
+        if dry_run or is_large:
+            with _rehearsal(database, project) as session:
+                session.info[_PREPARED] = worked_out
+                rehearsed = store(session)
+            if dry_run:
+                return rehearsed
+        with database.write() as session:
+            session.info.update({_PREPARED: worked_out, _MAY_START_OVER: may_start_over})
+            return store(session)
+
+    for _ in range(_REHEARSALS - 1):
+        with suppress(_Overtaken):
+            return attempt(may_start_over=is_large)
+    return attempt(may_start_over=False)
+
+
+def prepared_merge(session: Session, key: Hashable, work_out: Callable[[], Value]) -> Value:
+    """As `prepared`, for work that rests on stored rows and is too slow to be done again under the lock."""
+    if session.info.get(_MAY_START_OVER) and key not in session.info[_PREPARED]:
+        raise _Overtaken
+    return prepared(session, key, work_out)
 
 
 def prepared(session: Session, key: Hashable, work_out: Callable[[], Value]) -> Value:

@@ -89,7 +89,7 @@ def store_scores(
         row_sets.refuse_misplaced(blobs, version, table)
         return merge_scores(blobs, sets, table, version.segments, overwrite=replace)
 
-    merged = rehearsal.prepared(session, (table, row_sets.state_of(version, sets)), check_and_merge).copy()
+    merged = rehearsal.prepared_merge(session, (table, row_sets.state_of(version, sets)), check_and_merge).copy()
     direction = next((each.higher_is_better for each in stored.values()), True)
     if stored and higher_is_better not in (None, direction):
         if not replace:

@@ -67,7 +67,7 @@ def store_judgements(
         placed = Campaigns(blobs, stored, version.segments).place(protocol, rated, overwrite=replace)
         return placed, merge(placed.kept, placed.table, table.segment_ids, overwrite=replace)
 
-    placed, merged = rehearsal.prepared(
+    placed, merged = rehearsal.prepared_merge(
         session, (table, row_sets.state_of(version, stored), campaigns), place_and_merge
     )
     merged = merged.copy()
