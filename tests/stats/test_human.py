@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from toship.stats.human import compare_rated, segment_means, standardise
+from toship.stats.human import compare_rated, segment_means, signed_rank, standardise
 
 
 def ratings(seed, rated, shift=0, size=80):
@@ -48,3 +48,10 @@ def test_rank_sum_is_one_sided_towards_the_better_system():
 @pytest.mark.parametrize("scores", [ratings(1, slice(None)), np.full(5, 50.0)])
 def test_equal_ratings_get_p_of_one(test, scores):
     assert compare_rated({"a": scores, "b": scores}, test).differences["a", "b"].p_value == 1
+
+
+@pytest.mark.parametrize("size", [30, 50, 51, 400])
+@pytest.mark.parametrize("places", [-1, 0, 6])
+def test_the_signed_rank_test_is_scipys_with_ties_and_zeros(size, places):
+    gaps = np.random.default_rng(size).normal(2, 12, size).round(places)
+    assert signed_rank(gaps) == pytest.approx(stats.wilcoxon(gaps).pvalue, rel=1e-9)

@@ -67,5 +67,6 @@ def draws(units: int, resamples: int, seed: int | np.random.Generator) -> Iterat
 
 
 def percentile_interval(resampled: Floats) -> Interval:
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return float(low), float(high)
+    """Both ends are worked out alike, so exchanging two systems mirrors their interval to the last digit."""
+    low, mirrored_high = np.percentile([resampled, -resampled], 2.5, axis=1)
+    return float(low), 0.0 - float(mirrored_high)

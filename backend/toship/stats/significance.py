@@ -204,7 +204,7 @@ def _compare_block(
     bar = {pair: abs(delta[pair]) - slack[pair] for pair in block.pairs}
     resamples = procedure.resamples(tests)
     if procedure.test == "bootstrap":
-        resampled = _bootstrap(sums, score, units, delta, bar, resamples, procedure.seed)
+        resampled = _bootstrap(sums, score, units, delta, bar, resamples, procedure.seed, progress)
     else:
         resampled = _randomization(sums, score, units, delta, bar, procedure, resamples, progress)
     if procedure.samples_tails(tests):
@@ -236,16 +236,19 @@ def _bootstrap(
     bar: Mapping[Pair, float],
     resamples: int,
     seed: int,
+    progress: Progress,
 ) -> _Resampled:
-    batches = [
-        {name: score(weights @ rows) for name, rows in sums.items()}
-        for weights in resampling.draws(units.count, resamples, seed)
-    ]
-    drawn = {name: np.concatenate([batch[name] for batch in batches]) for name in sums}
+    drawn, done = {name: np.empty(resamples) for name in sums}, 0
+    for weights in resampling.draws(units.count, resamples, seed):
+        for name, rows in sums.items():
+            progress(done / resamples)  # also where a job can be stopped
+            drawn[name][done : done + len(weights)] = score(weights @ rows)
+        done += len(weights)
     resampled = _Resampled()
     for name, scores in drawn.items():
         resampled.scores[name] = resampling.percentile_interval(scores[:BOOTSTRAP_RESAMPLES])
     for a, b in bar:
+        progress(1)
         gaps = drawn[b] - drawn[a]
         extreme = int(np.count_nonzero(np.abs(gaps - delta[a, b]) >= bar[a, b]))
         resampled.p_values[a, b] = (1 + extreme) / (resamples + 1)
