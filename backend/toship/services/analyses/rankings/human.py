@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
+from toship import limits
 from toship.arrays import Progress
+from toship.errors import Conflict
 from toship.exports.human import human_tables
 from toship.notices import Notice, notice
 from toship.results.human import HumanRanking, RatedSystem
@@ -120,6 +122,11 @@ def human_task(evidence: Evidence, scores: HumanScores) -> Task:
 
 
 def fetch_human(work: Work, evidence: Evidence, scores: HumanScores, warnings: Sequence[Notice]) -> HumanRanking | None:
+    if len(scores.rows) > limits.TESTED_SYSTEMS:
+        raise Conflict(
+            f"The {len(scores.rows):,} systems with human scores on {evidence.name} pass the limit of "
+            f"{limits.TESTED_SYSTEMS:,} for testing every pair. Any two can still be compared."
+        )
     (outcome,) = work.fetch([human_task(evidence, scores)])
     if not outcome.ready_or_refuse():
         return None

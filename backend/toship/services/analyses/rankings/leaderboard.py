@@ -114,6 +114,8 @@ def _count_segments(work: Work, evidence: Evidence, domain: str | None) -> int:
 
 
 def _with_chosen_pairs(human: HumanRanking, choice: PairChoice) -> HumanRanking:
+    if choice.all_of_the_best:  # the best by a metric may be anywhere in this ranking
+        return human
     place = {system.name: index for index, system in enumerate(human.systems)}
     wanted = choice.matrix(list(place))
     return human.model_copy(update={"pairs": [p for p in human.pairs if wanted[place[p.better], place[p.worse]]]})
