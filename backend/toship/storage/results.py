@@ -92,8 +92,11 @@ def forget(session: Session, project_id: int, deleted_blobs: Collection[str]) ->
 
 def drop_jobs_resting_on(session: Session, test_set_id: int, replaced: Collection[str]) -> None:
     """Stops scoring text that a newer upload has replaced. A request that wants it all the same queues it again."""
-    unfinished = select(Job.id, Job.spec).where(Job.test_set_id == test_set_id, Job.state != "done")
-    outdated = [job for job, spec in session.execute(unfinished) if not _hashes_in(spec).isdisjoint(replaced)]
+    own = Job.test_set_id == test_set_id
+    # A leaderboard rests on the text through its statistics. One that is running leaves its pairs to the next.
+    session.execute(delete(Job).where(own, Job.topic.is_not(None), Job.state == "queued"))
+    unfinished = session.execute(select(Job.id, Job.spec).where(own, Job.state != "done"))
+    outdated = [job for job, spec in unfinished if not _hashes_in(spec).isdisjoint(replaced)]
     for batch in batches(outdated):
         session.execute(delete(Job).where(Job.id.in_(batch)))
 
