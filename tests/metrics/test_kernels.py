@@ -1,5 +1,6 @@
 """The kernels' statistics against sacreBLEU's, integer for integer."""
 
+import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU, CHRF, TER
+from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from support.data import damaged, lines_of, public, sentences
 from support.plain_character import plain_character
@@ -126,3 +128,10 @@ def test_a_segment_at_the_size_limit_is_scored():
     statistics = ours("character", [output, "a"], [[reference, "a"]])
     (caution,) = STRING_METRICS["character"].cautions(statistics)
     assert (caution.code, caution.rows) == ("search-cut-short", [0])
+
+
+def test_every_short_word_of_letters_digits_and_marks_is_split_as_13a_does():
+    words = ["".join(word) for size in range(1, 5) for word in itertools.product("a1\"('-.,;)", repeat=size)]
+    split = [Tokenizer13a()(word) for word in words]
+    found = STRING_METRICS["bleu"].statistics(words, Corpus(words, [words]), Setup("de", "en"))
+    assert found[:, 0].tolist() == [len(each.split()) for each in split]

@@ -111,3 +111,33 @@ def test_a_systems_meta(one_api):
 def test_the_rows_of_a_table_are_counted_before_they_are_parsed(one_api, start, row, end):
     table = start + row * 10_000_001 + end
     assert "10,000,000 rows" in one_api.refused(413, "POST", f"{one_api.test_set()}/judgements", table)
+
+
+@pytest.mark.parametrize(
+    ("tests", "told"),
+    [
+        (
+            [f"{{name: t{n}, capability: c, type: MFT, template: x, expect: {{contains: x}}}}" for n in range(501)],
+            "500",
+        ),
+        ([f"{{name: {'x' * 10**6}}}"], "1,000,000 characters"),
+        (
+            [
+                f'{{name: t{n}, capability: c, type: MFT, template: "{{a}} {{b}}", sample: 60000, '
+                f"expect: {{contains: x}}, fill: {{a: {list(range(250))}, b: {list(range(250))}}}}}"
+                for n in range(2)
+            ],
+            "100,000 cases",
+        ),
+    ],
+    ids=["tests", "characters", "cases"],
+)
+def test_a_suite_past_a_limit(one_api, tests, told):
+    suite = text(["source_lang: en", "target_lang: de", "tests:", *(f"  - {test}" for test in tests)])
+    assert told in one_api.refused(413, "PUT", "/suites/s", suite)
+
+
+def test_an_upload_that_the_memory_cannot_hold(one_api, monkeypatch):
+    path = one_api.test_set()
+    monkeypatch.setattr("toship.formats.text.lines_of", lambda content: bytes(2**60))
+    assert "too little memory" in one_api.refused(413, "PUT", f"{path}/outputs/a", text(REFERENCE))

@@ -15,7 +15,7 @@ from toship.metrics.tokenisers import chosen_tokeniser
 from toship.metrics.tokens import Tokens, Vocabulary, WordByWord
 
 _ORDERS = 4
-# Most words that are more than letters and digits. 13a splits them just as these groups do, but takes 20 times as long.
+# Most words that are more than letters and digits. 13a splits them just as these groups do, but far more slowly.
 _WORD_WITH_MARKS = re.compile(r"""(["(]?)([^\W_]+(?:(?<![0-9])['-][^\W_]+)*)([.,!?:;")]?)([.,!?:;")]?)""")
 
 

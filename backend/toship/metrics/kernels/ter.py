@@ -45,7 +45,7 @@ def _fill(costs: Ints, band: Ints, words: Ints, reference: Ints, first: int, las
         word, low, above, reach = words[row - 1], band[row, 0], band[row - 1, 0], band[row - 1, 1]
         left = _FAR
         diagonal = costs[row - 1, low - 1 - above] if above < low <= reach else _FAR
-        # Unsigned indices spare numba its check for negative ones, which takes a third of this loop's time.
+        # Unsigned indices spare numba its check for negative ones, which slows this loop.
         here, before = np.uintp(row), np.uintp(row - 1)
         for column in range(low, band[row, 1]):
             up = costs[before, np.uintp(column - above)] if above <= column < reach else _FAR
