@@ -15,6 +15,8 @@ from support.data import damaged, lines_of, public, sentences
 from support.plain_character import plain_character
 from toship.metrics import STRING_METRICS
 from toship.metrics.base import Corpus, Setup
+from toship.metrics.mteval import ReferenceWords
+from toship.metrics.tokens import Vocabulary
 
 ORACLES = {
     ("bleu", "en"): BLEU(force=True),
@@ -130,8 +132,12 @@ def test_a_segment_at_the_size_limit_is_scored():
     assert (caution.code, caution.rows) == ("search-cut-short", [0])
 
 
-def test_every_short_word_of_letters_digits_and_marks_is_split_as_13a_does():
-    words = ["".join(word) for size in range(1, 5) for word in itertools.product("a1\"('-.,;)", repeat=size)]
-    split = [Tokenizer13a()(word) for word in words]
-    found = STRING_METRICS["bleu"].statistics(words, Corpus(words, [words]), Setup("de", "en"))
-    assert found[:, 0].tolist() == [len(each.split()) for each in split]
+def test_13a_gives_sacrebleus_words_for_every_short_string_and_every_character():
+    pieces = [*"a1'-.,; \n", "&amp;", "lt;", "<skipped>"]
+    lines = ["".join(line) for size in range(5) for line in itertools.product(pieces, repeat=size)]
+    lines += [f"a{chr(point)}b 1{chr(point)}2" for point in [*range(0x3100), 0xD800, 0xFEFF, 0x1F600]]
+    expected = Vocabulary().encode(Tokenizer13a()(line.rstrip()).split() for line in lines)
+    found = ReferenceWords(lines).encode(lines)
+    assert np.array_equal(found.spans, expected.spans)
+    assert len(set(zip(found.ids, expected.ids, strict=True))) == len(set(found.ids)) == len(set(expected.ids))
+    assert not any(chr(point).isspace() for point in range(0x3001, 0x110000))

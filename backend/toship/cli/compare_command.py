@@ -37,7 +37,7 @@ def compare(
         str, typer.Option(help="Names or files of weights, comma-separated; the first orders the table.")
     ] = "chrf,bleu",
     test: Annotated[str, typer.Option(help="randomization, bootstrap or t-test.")] = "randomization",
-    unit: Annotated[str | None, typer.Option(help="document or segment.  [default: document, from 8]")] = None,
+    unit: Annotated[str | None, typer.Option(help="document or segment.  [default: document, from 6]")] = None,
     correction: Annotated[str, typer.Option(help="none or holm.")] = "none",
     tokeniser: Annotated[str | None, typer.Option(help="BLEU's.  [default: by the target language]")] = None,
     encoding: Annotated[str | None, typer.Option(help="For files that are neither UTF-8 nor UTF-16.")] = None,

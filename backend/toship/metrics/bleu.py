@@ -1,6 +1,5 @@
 """BLEU (Papineni et al. 2002) with sacreBLEU's defaults: four orders and NIST's exponential smoothing."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,11 +11,9 @@ from toship.metrics.flores import FLORES, Flores200
 from toship.metrics.sacre import SacreMetric
 from toship.metrics.string_metric import Counter
 from toship.metrics.tokenisers import chosen_tokeniser
-from toship.metrics.tokens import Tokens, Vocabulary, WordByWord
+from toship.metrics.tokens import Encoder, Vocabulary
 
 _ORDERS = 4
-# Most words that are more than letters and digits. 13a splits them just as these groups do, but far more slowly.
-_WORD_WITH_MARKS = re.compile(r"""(["(]?)([^\W_]+(?:(?<![0-9])['-][^\W_]+)*)([.,!?:;")]?)([.,!?:;")]?)""")
 
 
 class Bleu(SacreMetric):
@@ -39,21 +36,7 @@ class Bleu(SacreMetric):
     def prepare(self, references: Sequence[str], setup: Setup) -> Counter:
         from toship.metrics.kernels.ngrams import clipped_matches
 
-        vocabulary, tokeniser = Vocabulary(), self.scorer(setup, [[""]]).tokenizer
-
-        def tokenise(line: str) -> list[str]:
-            return str(tokeniser(line)).split()
-
-        def tokenise_word(word: str) -> list[str]:
-            usual = _WORD_WITH_MARKS.fullmatch(word)
-            return list(filter(None, usual.groups())) if usual else tokenise(word)
-
-        words = WordByWord(tokenise_word) if self.tokeniser(setup) == "13a" else None
-
-        def encode(lines: Sequence[str]) -> Tokens:
-            stripped = map(str.rstrip, lines)
-            return vocabulary.encode(map(tokenise, stripped)) if words is None else words.encode(stripped)
-
+        encode = self._encoder(references, setup)
         every = encode(references).by_segment(setup.references)
 
         def count(lines: Sequence[str], segments: Ints) -> Floats:
@@ -65,6 +48,14 @@ class Bleu(SacreMetric):
             return np.column_stack(columns).astype(np.float64)
 
         return count
+
+    def _encoder(self, references: Sequence[str], setup: Setup) -> Encoder:
+        from toship.metrics.mteval import ReferenceWords
+
+        if self.tokeniser(setup) == "13a":
+            return ReferenceWords(references).encode
+        vocabulary, tokeniser = Vocabulary(), self.scorer(setup, [[""]]).tokenizer
+        return lambda lines: vocabulary.encode(str(tokeniser(line.rstrip())).split() for line in lines)
 
     def score(self, sums: Floats) -> Floats:
         return _bleu(sums, effective_order=False)

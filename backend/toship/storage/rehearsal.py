@@ -1,8 +1,8 @@
 """Runs an upload on a private copy of its project, which takes no lock.
 
 A dry run is such a rehearsal and nothing more. A large upload is rehearsed first and then stored. What it worked out
-in the rehearsal is kept, so it holds the lock only for as long as writing takes. If another upload has changed what it merges into, it
-gives the lock back and is rehearsed again.
+in the rehearsal is kept, so it holds the lock only for as long as writing takes. If another upload has changed what it
+merges into, it gives the lock back and is rehearsed again.
 """
 
 from collections.abc import Callable, Hashable, Iterator
