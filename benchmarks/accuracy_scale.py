@@ -68,9 +68,10 @@ def main():
             table = Api(server.url, "kocmi").get("/accuracy")["columns"]["all"]
             seconds, memory = time.perf_counter() - start, programs.usage(server.process.pid)[1]
     print(f"{SYSTEMS:,} systems, {SYSTEMS * JUDGEMENTS_EACH:,} judgements, {table['pairs']:,} pairs")
+    print(f"storing them: {stored:.0f} s")
     print(f"{len(table['metrics'])} metrics: {seconds:.1f} s, {seconds / stored:.2f} of the time to store the data")
     print(f"peak memory of the server and its workers: {memory / 1e9:.2f} GB")
-    sys.exit(seconds >= 60 or memory >= 2e9)
+    sys.exit(stored > 120 or seconds > 15 or memory >= 2e9)
 
 
 if __name__ == "__main__":

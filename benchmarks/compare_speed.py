@@ -33,9 +33,9 @@ def main():
     peer_time = seconds(*peer, "--paired-ar", "--paired-jobs", "2", "-i", *outputs)
     starting = statistics.median(seconds(TOSHIP, "--help") for _ in range(9))
     print(
-        f"toship: {our_time:.1f} s; sacreBLEU: {peer_time:.1f} s; {peer_time / our_time:.1f}x; --help: {starting:.2f} s"
+        f"toship: {our_time:.2f} s; sacreBLEU: {peer_time:.1f} s; {peer_time / our_time:.1f}x; --help: {starting:.2f} s"
     )
-    sys.exit(peer_time < 20 * our_time or starting >= 0.3)
+    sys.exit(peer_time < 40 * our_time or starting >= 0.3)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import bleuscore
 import fastchrf
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF, TER
@@ -24,17 +25,22 @@ from toship.metrics import STRING_METRICS, string_metric
 from toship.metrics.base import Corpus, Setup
 from toship.stats.significance import compare_systems
 
-PEERS = {"bleu": (BLEU, {}, 3), "chrf": (CHRF, {}, 10), "chrf++": (CHRF, {"word_order": 2}, 10), "ter": (TER, {}, 50)}
+PEERS = {"bleu": (BLEU, {}, 12), "chrf": (CHRF, {}, 10), "chrf++": (CHRF, {"word_order": 2}, 10), "ter": (TER, {}, 50)}
 SETUP = Setup("de", "en")
+RUNS = 5
 
 
-def timed(work, *arguments):
-    """Neither side starts with anything tokenised or remembered. Processor time is blind to other programs."""
-    for cached in (Tokenizer13a.__call__, TokenizerRegexp.__call__, TercomTokenizer.__call__, string_metric._prepared):
-        cached.cache_clear()
-    start = time.process_time()
-    result = work(*arguments)
-    return time.process_time() - start, result
+def timed(work, *arguments, runs=RUNS):
+    """The median processor time. No run starts with anything tokenised or remembered."""
+    times = []
+    for _ in range(runs):
+        for cached in (Tokenizer13a.__call__, TokenizerRegexp.__call__, TercomTokenizer.__call__):
+            cached.cache_clear()
+        string_metric._prepared.cache_clear()
+        start = time.process_time()
+        result = work(*arguments)
+        times.append(time.process_time() - start)
+    return np.median(times), result
 
 
 def ours(name, outputs, reference):
@@ -51,6 +57,10 @@ def by_fastchrf(outputs, reference):
     return fastchrf.pairwise_chrf(list(zip(*outputs, strict=True)), [[line] for line in reference])
 
 
+def by_bleuscore(outputs, reference):
+    return [bleuscore.compute([[line] for line in reference], output) for output in outputs]
+
+
 def by_plain_python(outputs, reference):
     return [plain_character(a.split(), b.split()) for output in outputs for a, b in zip(output, reference, strict=True)]
 
@@ -58,7 +68,7 @@ def by_plain_python(outputs, reference):
 def report(what, our_time, peer, peer_time, target=0):
     ratio = peer_time / our_time
     missed = f", UNDER THE TARGET OF {target}x" if ratio < target else ""
-    print(f"{what}: {our_time:.2f} s; {peer}: {peer_time:.2f} s; {ratio:.1f}x{missed}", flush=True)
+    print(f"{what}: {our_time:.3f} s; {peer}: {peer_time:.3f} s; {ratio:.1f}x{missed}", flush=True)
     return ratio >= target
 
 
@@ -68,11 +78,12 @@ def scoring():
     outputs = [lines_of(path) for path in sorted(folder.glob("system-outputs/*.de-en.*"))]
     print(f"WMT22 de-en, {len(outputs)} systems")
     for name, (_, _, target) in PEERS.items():
-        (our_time, found), (peer_time, expected) = (
-            timed(side, name, outputs, reference) for side in (ours, sacrebleus)
-        )
+        our_time, found = timed(ours, name, outputs, reference)
+        peer_time, expected = timed(sacrebleus, name, outputs, reference, runs=1 if name == "ter" else RUNS)
         assert np.array_equal(found, expected), f"{name} differs from sacreBLEU"
         yield report(name, our_time, "sacreBLEU", peer_time, target)
+        if name == "bleu":
+            yield report(name, our_time, "bleuscore", timed(by_bleuscore, outputs, reference)[0], 1)
         if name == "chrf":
             yield report(name, our_time, "fastchrf", timed(by_fastchrf, outputs, reference)[0], 1)
     our_time, peer_time = timed(ours, "character", outputs, reference)[0], timed(by_plain_python, outputs, reference)[0]
@@ -93,11 +104,11 @@ def testing():
 
     our_time, pairs = timed(all_pairs)
     what = f"all {len(pairs)} pairs of {len(outputs)} WMT24 en-cs systems"
-    yield report(what, our_time, "sacreBLEU, one against 8", timed(one_baseline)[0], 1)
+    yield report(what, our_time, "sacreBLEU, one against 8", timed(one_baseline, runs=1)[0], 1)
 
 
 def main():
-    for name in STRING_METRICS:
+    for name in (*PEERS, "character"):
         ours(name, [["a b"]], ["b a"])  # loads the kernels
     with threadpool_limits(1):
         met = [*scoring(), *testing()]
