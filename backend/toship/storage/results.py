@@ -1,7 +1,6 @@
 """Stored statistics and cached analyses."""
 
 import io
-import json
 import re
 import zlib
 from collections import defaultdict
@@ -10,6 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
@@ -30,12 +30,12 @@ def decode_array(data: bytes) -> Floats:
     return array
 
 
-def put(session: Session, job: Job, data: bytes, code: str | None) -> None:
+def put(session: Session, job: Job, spec: dict[str, Any], data: bytes, code: str | None) -> None:
     result = Result(
         project_id=job.project_id,
         key=job.key,
         output_hash=job.output_hash,
-        inputs=sorted(_hashes_in(job.spec)),
+        inputs=sorted(_hashes_in(spec)),
         code=code,
         data=zlib.compress(data, 3),
     )
@@ -44,7 +44,7 @@ def put(session: Session, job: Job, data: bytes, code: str | None) -> None:
 
 def _hashes_in(spec: dict[str, Any]) -> set[str]:
     """A spec names each upload and each earlier result that it rests on by its SHA-256."""
-    return set(re.findall(r'"([0-9a-f]{64})"', json.dumps(spec)))
+    return set(re.findall(r'"([0-9a-f]{64})"', to_json(spec).decode()))
 
 
 def get(session: Session, project_id: int, keys: Iterable[str]) -> dict[str, bytes]:

@@ -68,7 +68,7 @@ def number(text: Characters, words: Ints, table: Ints, known_text: Characters, k
     """
     numbers, mask = np.empty(len(words), np.intp), len(table) - 1
     for word in range(len(words)):
-        start, end, mixed = words[word, 0], words[word, 1], 0
+        start, end, mixed = words[word, 0], words[word, 1], np.intp(0)
         for index in range(start, end):
             mixed = (mixed + np.intp(text[index])) * _SPREAD
         slot = (mixed >> 32) & mask

@@ -89,7 +89,7 @@ def finish(database: Database, held: Lease, data: bytes | WithWorkings | None) -
                 topics.advance(session, job, data.workings)
                 jobs.send_again(session, Job.project_id == job.project_id, Job.topic == job.topic)
                 data = data.result
-            results.put(session, job, data, held.spec.result_code())
+            results.put(session, job, held.stored_spec, data, held.spec.result_code())
             if job.queue == JUDGE.queue:  # pages show its scores without having waited for them, and so are kept
                 session.get_one(Project, held.project_id).revision += 1
 

@@ -31,8 +31,12 @@ class Task:
     topic: str | None = None  # shared by the tasks that ask one question of ever newer uploads
 
     @cached_property
+    def stored_spec(self) -> dict[str, Any]:
+        return self.spec.model_dump(mode="json")
+
+    @cached_property
     def key(self) -> str:
-        described = json.dumps([self.spec.kind, self.spec.model_dump(mode="json")], sort_keys=True)
+        described = json.dumps([self.spec.kind, self.stored_spec], sort_keys=True, check_circular=False)
         return hashlib.sha256(described.encode()).hexdigest()
 
 
@@ -157,7 +161,7 @@ def _job_for(task: Task, **columns: Any) -> Job:
         key=task.key,
         topic=task.topic,
         kind=task.spec.kind,
-        spec=task.spec.model_dump(mode="json"),
+        spec=task.stored_spec,
         label=task.label,
         queue=task.queue,
         **columns,

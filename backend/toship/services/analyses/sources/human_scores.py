@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, groupby, repeat
+from itertools import compress, groupby, repeat
 from typing import Any
 
 import numpy as np
@@ -139,11 +139,11 @@ class HumanScores(BaseModel):
         stored = inputs.columns(self.rows[system][name] for system, name in owners)
         tables = [_counting(table, lines) for table in stored]
         raw, z, counts = (
-            np.concatenate([np.array(table[name], dtype=np.float64) for table in tables])
-            for name in ("score", "z", "judgements")
+            np.concatenate([_numbers(table[name]) for table in tables]) for name in ("score", "z", "judgements")
         )
         # Annotators are standardised over the whole test set, before any domain is picked.
-        named = Column.of(chain.from_iterable(table["annotator"] for table in tables))
+        own_raters = [Column.of(table["annotator"]) for table in tables]
+        named = Column.joined(own_raters)
         names, annotators = np.array(sorted(named.values)), named.ranks()
         known = named.where(bool) & ~np.isnan(raw) & (self.test is not None)
         flat: list[str] = []
@@ -155,9 +155,9 @@ class HumanScores(BaseModel):
         positions, height = self.segments.positions(table["segment"] for table in tables)
         masks = self.unseen.masks(inputs, self.rows) if self.unseen else None
         judged, start = [], 0
-        for (system, campaign), table, rows in zip(owners, tables, positions, strict=True):
+        for (system, campaign), by, rows in zip(owners, own_raters, positions, strict=True):
             own = slice(start, start := start + len(rows))
-            raters = _judgements_by_rater(table) if self.test else Counter()
+            raters = _judgements_by_rater(by, counts[own]) if self.test else Counter()
             kept = masks[system][rows] if masks else slice(None)
             scores: dict[Basis, Floats] = {"raw": raw[own][kept], "z": z[own][kept]}
             judged.append(_Judged(system, campaign, rows[kept], scores, counts[own][kept], raters))
@@ -201,9 +201,14 @@ class HumanScores(BaseModel):
         return Comparisons(compared.estimates, {**compared.differences, **untested})
 
 
-def _judgements_by_rater(columns: dict[str, list[Any]]) -> Counter[str]:
-    raters = Column.of(columns["annotator"])
-    counts = np.bincount(raters.codes, columns["judgements"]).astype(int).tolist()
+def _numbers(cells: list[float | None]) -> Floats:
+    """NaN for a missing number. Converting each is slow, and `z` and `judgements` usually hold a single value."""
+    is_constant = len(cells) > 1 and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells)
+    return np.full(len(cells), np.float64(cells[0])) if is_constant else np.array(cells, np.float64)
+
+
+def _judgements_by_rater(raters: Column[str], judgements: Floats) -> Counter[str]:
+    counts = np.bincount(raters.codes, judgements).astype(int).tolist()
     return Counter({rater: count for rater, count in zip(raters.values, counts, strict=True) if rater})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from pydantic import BaseModel
@@ -57,6 +58,7 @@ class LineSelection(BaseModel):
         ids = list(ids)
         if self.count:
             return [np.array(each, dtype=np.intp) - 1 for each in ids], self.count
-        distinct = sorted(sorted(set().union(*ids)), key=len)
+        # A system's ids are stored in order, and sorting is quick on what is nearly sorted.
+        distinct = sorted(sorted(dict.fromkeys(chain.from_iterable(ids))), key=len)
         row = dict(zip(distinct, range(len(distinct)), strict=True))
         return [np.fromiter(map(row.__getitem__, each), np.intp, len(each)) for each in ids], len(row)
