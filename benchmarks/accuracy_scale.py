@@ -14,6 +14,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
+from simulated import warm_up
 from support import programs
 from support.api import Api
 from toship.formats.records import Row, Rows, Table
@@ -64,6 +65,7 @@ def main():
             pool.submit(load, Path(folder)).result()
         stored = time.perf_counter() - start
         with programs.server(Path(folder), workers=2) as server:
+            warm_up(server)
             start = time.perf_counter()
             table = Api(server.url, "kocmi").get("/accuracy")["columns"]["all"]
             seconds, memory = time.perf_counter() - start, programs.usage(server.process.pid)[1]

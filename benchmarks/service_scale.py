@@ -6,11 +6,9 @@
 import itertools
 import random
 import sys
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -18,45 +16,13 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
+from simulated import Text, run_parts, service
 from support import programs
-from support.api import Api, table
+from support.api import table
 
 READERS, SECONDS = 20, 40
 # The overview is left out: it shows every test set, so after an upload it waits for new results.
 PAGES = ["/leaderboard", "/comparison", "/verdict", "/accuracy", "/human"]
-
-
-class Text:
-    """Words of Zipf's frequencies, in segments about as long as WMT22's."""
-
-    def __init__(self, segments):
-        self.random = random.Random(0)
-        self.words = [
-            "".join(self.random.choices("aeioubdgklmnprst", k=self.random.randint(2, 9))) for _ in range(9000)
-        ]
-        self.weights = list(itertools.accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
-        self.reference = [self.draw(self.random.randint(5, 30)) for _ in range(segments)]
-
-    def draw(self, count):
-        return self.random.choices(self.words, cum_weights=self.weights, k=count)
-
-    def output(self, rate=0.3):
-        chance = self.random.random
-        return [" ".join(self.draw(1)[0] if chance() < rate else word for word in line) for line in self.reference]
-
-    def upload(self, api, name="t"):
-        documents = [f"d{line // 10}" for line in range(len(self.reference))]
-        return api.test_set(name, self.output(1), [self.output(0)], documents)
-
-
-@contextmanager
-def service():
-    with tempfile.TemporaryDirectory() as data, programs.server(Path(data), workers=2) as server:
-        warm = Api(server.url, "warm").created()
-        path = Text(50).upload(warm)
-        warm.outputs(path, **{f"s{n}": Text(50).output(n / 20) for n in range(20)})
-        warm.get(f"{path}/leaderboard", metrics="chrf,bleu,ter,character")
-        yield server, Api(server.url, "p").created()
 
 
 def cost_per_system(segments, systems):
@@ -136,5 +102,4 @@ def huge():
 
 
 if __name__ == "__main__":
-    met = [part() for part in (size, load, huge) if part.__name__ in sys.argv or len(sys.argv) == 1]
-    sys.exit(not all(met))
+    run_parts(size, load, huge)
