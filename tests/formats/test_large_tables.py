@@ -13,7 +13,7 @@ from support.data import text
 from support.samples import workbook
 from toship import limits
 from toship.errors import Refusal, TooLarge
-from toship.formats import table_batches, workbooks
+from toship.formats import table_batches, workbooks, xml
 from toship.formats.records import File, Row, Rows, Span
 from toship.formats.score_tables import read_judgements
 from toship.formats.text import read_text
@@ -91,3 +91,13 @@ def test_a_workbook_past_its_limit_is_refused_without_being_parsed(monkeypatch):
     monkeypatch.setattr("openpyxl.load_workbook", None)
     with pytest.raises(TooLarge, match="limit of 119 cells"):
         read_judgements(File("da.xlsx", content))
+
+
+def test_xml_past_its_limit_is_refused_without_being_parsed(monkeypatch):
+    file = File("t.xml", b"<?xml version='1.0'?><!DOCTYPE a><a><!-- <b/> --><b><![CDATA[<c><!--]]></b><b/><?c <c?></a>")
+    monkeypatch.setattr(limits, "XML_ELEMENTS", 3)
+    assert [element.text for element, _ in xml.elements(file, ["b"])] == ["<c><!--", None]
+    monkeypatch.setattr(limits, "XML_ELEMENTS", 2)
+    monkeypatch.setattr(xml, "iterparse", None)
+    with pytest.raises(TooLarge, match="limit of 2 elements"):
+        next(xml.elements(file, ["b"]))

@@ -118,7 +118,7 @@ def test_the_rows_of_a_table_are_counted_before_they_are_parsed(one_api, start, 
     [
         (
             [f"{{name: t{n}, capability: c, type: MFT, template: x, expect: {{contains: x}}}}" for n in range(501)],
-            "500",
+            "501 entries, and the limit is 500",
         ),
         ([f"{{name: {'x' * 10**6}}}"], "1,000,000 characters"),
         (

@@ -70,6 +70,8 @@ def _explain(error: Any) -> str:
         return f"`{key}` is missing"
     if error["type"] == "extra_forbidden":
         return f"{quoted(key)} is not a key that belongs here"
+    if error["type"] == "too_long":
+        return f"`{key}` has {len(error['input']):,} entries, and the limit is {error['ctx']['max_length']:,}"
     if error["type"] == "model_type":
         return "expected keys with values, as in `name: years survive`"
     if isinstance(error["input"], dict) and error["type"] in ("list_type", "string_type"):
