@@ -56,6 +56,14 @@ def service(**settings):
         yield server, Api(server.url, "p").created()
 
 
+@contextmanager
+def capped_service():
+    """The server and its one worker can each address 4 GB."""
+    command = "prlimit", f"--as={4 * 10**9}", programs.TOSHIP, "serve"
+    with tempfile.TemporaryDirectory() as data, programs.server(Path(data), command) as server:
+        yield server, Api(server.url, "p").created()
+
+
 def seconds_for(work, *arguments, **options):
     start = time.perf_counter()
     work(*arguments, **options)
