@@ -133,7 +133,7 @@ def test_systems_are_picked_across_pages_and_searches(crowded, page):
 
     def pick(name):
         page.get_by_label(f"Pick {name}").check()
-        page.get_by_role("button", name="Set the picked systems head to head").click()
+        page.get_by_role("button", name="Compare the picked systems").click()
 
     pick("step, 20")
     expect(matrix).to_contain_text("The best 15 systems and the one that you picked")
