@@ -51,16 +51,19 @@ def queued_jobs():
     """The worker is frozen, so that nothing gets done."""
     systems = 100
     with capped_service() as (server, api):
-        paths = [Text(SEGMENTS + n).upload(api, f"t{n}") for n in range(limits.QUEUED_JOBS // systems)]
+        paths = [Text(SEGMENTS + n).upload(api, f"t{n}") for n in range(limits.QUEUED_JOBS // systems + 1)]
         for n, path in enumerate(paths):
             text = Text(SEGMENTS + n)
             api.outputs(path, **{f"s{number}": text.output() for number in range(systems)})
         os.kill(programs.family(server.process.pid)[1], signal.SIGSTOP)
-        statuses = [api.send("GET", f"{path}/leaderboard", metrics="ter").status_code for path in paths]
-        jobs = api.ok("GET", "/jobs")["own_unfinished"]
-        past = api.send("GET", f"{paths[0]}/leaderboard", metrics="chrf++").status_code
-    print(f"up to {jobs:,} unfinished jobs: {statuses[-1]}; one more request: {past}")
-    return (set(statuses), jobs, past) == ({202}, limits.QUEUED_JOBS, 429)
+        answers = {}  # by the number of unfinished jobs before the request
+        for path in paths:
+            jobs = api.ok("GET", "/jobs")["own_unfinished"]
+            answers[jobs] = api.send("GET", f"{path}/leaderboard", metrics="ter").status_code
+    print(", and ".join(f"with {jobs:,} unfinished jobs: {answers[jobs]}" for jobs in sorted(answers)[-2:]))
+    return 429 in answers.values() and all(
+        status == (202 if jobs < limits.QUEUED_JOBS else 429) for jobs, status in answers.items()
+    )
 
 
 if __name__ == "__main__":
