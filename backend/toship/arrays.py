@@ -30,7 +30,7 @@ def mean_score(sums: Floats) -> Floats:
 
 def ratio(above: Floats, below: Floats) -> Floats:
     """Division that gives 0 where the denominator is 0."""
-    if np.all(below):  # far quicker than dividing under a mask
+    if below.all():  # far quicker than dividing under a mask
         return above / below
     result: Floats = np.divide(above, below, out=np.zeros(np.broadcast(above, below).shape), where=below != 0)
     return result

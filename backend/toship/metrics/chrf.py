@@ -45,15 +45,14 @@ class Chrf(SacreMetric):
         return count
 
     def score(self, sums: Floats) -> Floats:
-        precision, recall, orders = np.zeros((3, *sums.shape[:-1]))
-        # Added up order by order, as sacreBLEU does, so that a near tie between references falls the same way.
-        for column in range(0, sums.shape[-1], 3):
-            in_output, in_reference, matches = sums[..., column], sums[..., column + 1], sums[..., column + 2]
-            precision = precision + matches / np.maximum(in_output, 1)
-            recall = recall + matches / np.maximum(in_reference, 1)
+        in_output, in_reference, matches = sums.T[0::3], sums.T[1::3], sums.T[2::3]
+        orders: Floats | int = len(matches)
+        if not ((in_output >= 1).all() and (in_reference >= 1).all()):  # seldom, in a sum over many segments
             # Orders that either side is too short for stay out of the means.
-            orders = orders + ((in_output > 0) & (in_reference > 0))
-        precision, recall = ratio(precision, orders), ratio(recall, orders)
+            orders = np.maximum(((in_output > 0) & (in_reference > 0)).sum(axis=0), 1)
+            in_output, in_reference = np.maximum(in_output, 1), np.maximum(in_reference, 1)
+        # Added up order by order, as sacreBLEU does, so that a near tie between references falls the same way.
+        precision, recall = (np.transpose(sum(matches / counts) / orders) for counts in (in_output, in_reference))
         return 100 * ratio((1 + _RECALL_WEIGHT) * precision * recall, _RECALL_WEIGHT * precision + recall)
 
 

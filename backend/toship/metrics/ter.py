@@ -21,24 +21,24 @@ class Ter(SacreMetric):
     higher_is_better = False
 
     def scorer(self, setup: Setup, references: list[list[str]]) -> TER:
-        # Without both options a Chinese or Japanese sentence is one word. "none" says the text is split already.
-        tokenisers = {chosen_tokeniser(setup), tokeniser_for(setup.target_lang)}
-        asian = bool(tokenisers & {"zh", "ja-mecab"}) and "none" not in tokenisers
-        return TER(asian_support=asian, normalized=asian, references=references)
+        # Without both options a Chinese or Japanese sentence is one word.
+        return TER(asian_support=_is_asian(setup), normalized=_is_asian(setup), references=references)
 
     def prepare(self, references: Sequence[str], setup: Setup) -> Counter:
         from toship.metrics.kernels.ter import fewest_edits
 
         vocabulary, tokeniser = Vocabulary(), self.scorer(setup, [[""]]).tokenizer
+        is_asian = _is_asian(setup)
 
-        def tokenise(line: str) -> str:
-            return str(tokeniser(line.rstrip()))
+        def words(line: str) -> list[str]:
+            # Without `normalized` this is all that sacreBLEU's tokeniser does, in twice the time.
+            return str(tokeniser(line.rstrip())).split() if is_asian else line.lower().split()
 
         # sacreBLEU tokenises references twice, and with `normalized` the second pass can split more.
-        every = vocabulary.encode(tokenise(tokenise(line)).split() for line in references).by_segment(setup.references)
+        every = vocabulary.encode(words(" ".join(words(line))) for line in references).by_segment(setup.references)
 
         def count(lines: Sequence[str], segments: Ints) -> Floats:
-            output, own = vocabulary.encode(tokenise(line).split() for line in lines), every.pick(segments)
+            output, own = vocabulary.encode(map(words, lines)), every.pick(segments)
             edits = fewest_edits(output.ids, output.spans, own.ids, own.spans)
             return np.column_stack([edits, own.lengths.mean(axis=1)])
 
@@ -47,3 +47,9 @@ class Ter(SacreMetric):
     def score(self, sums: Floats) -> Floats:
         edits, length = sums[..., 0], sums[..., 1]
         return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
+
+
+def _is_asian(setup: Setup) -> bool:
+    """Whether the text is Chinese or Japanese that has to be split. The tokeniser "none" says it is split already."""
+    tokenisers = {chosen_tokeniser(setup), tokeniser_for(setup.target_lang)}
+    return bool(tokenisers & {"zh", "ja-mecab"}) and "none" not in tokenisers

@@ -86,6 +86,8 @@ def _find_shifts(
     count = 0
     for start in range(len(words)):
         for match in range(max(0, start - _FARTHEST_MATCH), min(len(reference), start + _FARTHEST_MATCH + 1)):
+            if words[np.uintp(start)] != reference[np.uintp(match)]:  # nearly always, so it is ruled out first
+                continue
             any_wrong = any_missed = 0
             for last in range(min(_LONGEST_PHRASE, len(words) - start, len(reference) - match)):
                 if words[start + last] != reference[match + last]:
