@@ -46,15 +46,19 @@ def copies_of_the_source(output: Sequence[str], corpus: Corpus, _: str) -> Itera
         yield Caution(WarningCode.SOURCE_COPIED, f"repeats the source on {counted(len(rows), 'line')}", rows)
 
 
+def _have_same_words(first: str, second: str) -> bool:
+    return first.split() == second.split()
+
+
 def copy_of_a_reference(output: Sequence[str], corpus: Corpus, _: str) -> Iterator[Caution]:
     """Short sentences are often translated word for word alike, so only whole files and long lines tell."""
     for reference in corpus.references:
-        same = [line.split() == other.split() for line, other in zip(output, reference, strict=True)]
-        long = [row for row, line in enumerate(reference) if len(line.encode()) >= 100]
-        if all(same):
+        if all(map(_have_same_words, output, reference)):
             yield Caution(WarningCode.EQUALS_REFERENCE, "is the reference itself. Is it the right file?")
             return
-        if len(rows := [row for row in long if same[row]]) > max(10, len(long) / 2):
+        long = [row for row, line in enumerate(reference) if len(line.encode()) >= 100]
+        rows = [row for row in long if _have_same_words(output[row], reference[row])]
+        if len(rows) > max(10, len(long) / 2):
             message = f"equals the reference on {counted(len(rows), 'long line')}. Was it trained on the test set?"
             yield Caution(WarningCode.EQUALS_REFERENCE, message, rows)
             return

@@ -1,5 +1,7 @@
 """Names the language of a line with CLD3, a small neural model that is compiled into its package."""
 
+from functools import lru_cache
+
 import gcld3
 
 from toship.languages import language
@@ -24,9 +26,10 @@ _CONFUSABLE = ({"bs", "hr"}, {"nb", "no"})
 _MODEL = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
 
 
+@lru_cache(maxsize=4096)  # outputs of one test set share many lines
 def _guess(line: str) -> tuple[str | None, float]:
     """Return the code of the likeliest language and its probability."""
-    words = words_of(line[:_MOST_CHARACTERS])
+    words = words_of(line)
     if len(words.encode()) < FEWEST_BYTES:
         return None, 0
     answer = _MODEL.FindLanguage(words)
@@ -42,12 +45,12 @@ def _guess(line: str) -> tuple[str | None, float]:
 
 def likeliest_language(line: str) -> str | None:
     """Return the code of the model's best guess, however unsure it is, or None if it has none."""
-    return _guess(line)[0]
+    return _guess(line[:_MOST_CHARACTERS])[0]
 
 
 def certain_language(line: str) -> str | None:
     """Return the code of the line's language, or None if the line is too short or the model is unsure."""
-    code, probability = _guess(line)
+    code, probability = _guess(line[:_MOST_CHARACTERS])
     # The model splits its probability about evenly between these two.
     least = _LEAST_CERTAINTY / 2 if code in ("bs", "hr") else _LEAST_CERTAINTY
     return code if probability >= least else None

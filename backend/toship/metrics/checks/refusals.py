@@ -6,7 +6,7 @@ reference that apologises, makes the same words innocent.
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from toship.languages import language
 from toship.metrics.checks.refusal_words import DECLINING, REMARKING, THE_TASK, TRANSLATING
@@ -30,7 +30,12 @@ class RefusalFinder:
         spoken = dict.fromkeys(["en", {"no": "nb", "bs": "hr"}.get(target.code, target.code)])
         self._translating = _any_of(*(TRANSLATING[code] for code in spoken if code in TRANSLATING))
         self._declining = _any_of(*(DECLINING[code] for code in spoken if code in DECLINING))
-        self._remarking = _any_of(REMARKING, re.escape(language(target.code).name.lower()), r"\benglish")
+        self._target_code = target.code
+
+    @cached_property
+    def _remarking(self) -> re.Pattern[str]:
+        """Made late, since few outputs need it and the names of languages are slow to load."""
+        return _any_of(REMARKING, re.escape(language(self._target_code).name.lower()), r"\benglish")
 
     def is_refusal(self, line: str, given: Sequence[str]) -> bool:
         """`given` holds the line's source and references."""
