@@ -13,7 +13,7 @@ from typing import get_args
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from toship.arrays import Ints
+from toship.arrays import Floats
 from toship.errors import InvalidInput
 from toship.formats.records import Documents
 from toship.formats.test_sets import default_reference_names
@@ -24,12 +24,12 @@ from toship.metrics.base import Corpus, Metric, Scorer, Setup
 from toship.metrics.checks import check_output
 from toship.metrics.checks.content import empty_reference
 from toship.metrics.learned import LearnedMetric, has_neural_extra
+from toship.metrics.string_metric import StringMetric
 from toship.metrics.tokenisers import Tokeniser
 from toship.metrics.trained import TRAINED, WEIGHTS_SUFFIX, TrainedMetric, can_train
 from toship.notices import Notice, by_gravity, distinct, findings_about, notice
 from toship.resources import cores
 from toship.results.leaderboard import Leaderboard, LeaderboardMetric
-from toship.results.rankings import Ranking
 from toship.results.standings import as_notices, check_procedure, rank_systems, side_by_side, unscored_warnings
 from toship.stats.resampling import Unit
 from toship.stats.significance import Correction, Procedure, Test
@@ -87,9 +87,15 @@ def compare(
         name: _scorer(name, metric, setup, source is not None, reader.warnings) for name, metric in known.items()
     }
 
-    with _checking_pool(has_models=not known.keys() <= STRING_METRICS.keys()) as checker:
-        checks = checker.submit(_check, texts, corpus, target_lang)
-        rankings = _rank(texts, corpus, setup, known, scorers, index, procedure, reader.warnings)
+    lines = np.arange(1, reader.segments + 1)
+    # Every core has work already; BLAS threads on top would only contend.
+    with threadpool_limits(1, "blas"), _pool(known.keys()) as pool:
+        checks, tests = pool.submit(_check, texts, corpus, target_lang), {}
+        for name, (_, scorer) in scorers.items():
+            statistics = _statistics(texts, corpus, setup, scorer)
+            reader.warnings += unscored_warnings(known[name], texts.keys() - statistics.keys())
+            tests[name] = pool.submit(rank_systems, known[name], statistics, index, lines, procedure)
+        rankings = {name: ranking.result() for name, ranking in tests.items()}
         reader.warnings += checks.result()
     systems, pairs = side_by_side(rankings)
     described = [
@@ -175,15 +181,16 @@ def _scorer(name: str, metric: Metric, setup: Setup, has_source: bool, warnings:
     return scorer.card.label, scorer
 
 
-def _checking_pool(*, has_models: bool) -> Executor:
-    """The checks are plain Python, so they run beside the scoring only in a process of their own.
+def _pool(metrics: Set[str]) -> Executor:
+    """Checks and tests hold the interpreter's lock, so they run beside the scoring only in processes of their own.
 
     A forked process starts at once. Forking is safe only on Linux, with no other thread and no model loaded.
     """
     is_alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    if sys.platform == "linux" and is_alone and not has_models:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
-    return ThreadPoolExecutor(1)
+    workers = min(cores(), len(metrics) + 1)
+    if sys.platform == "linux" and is_alone and metrics <= STRING_METRICS.keys():
+        return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
+    return ThreadPoolExecutor(workers)
 
 
 def _check(texts: Mapping[str, list[str]], corpus: Corpus, target_lang: str) -> list[Notice]:
@@ -191,28 +198,11 @@ def _check(texts: Mapping[str, list[str]], corpus: Corpus, target_lang: str) -> 
     return [warning for system, own in findings.items() for warning in findings_about(system, own)]
 
 
-def _rank(
-    texts: Mapping[str, list[str]],
-    corpus: Corpus,
-    setup: Setup,
-    metrics: Mapping[str, Metric],
-    scorers: Mapping[str, tuple[str, Scorer]],
-    documents: Ints | None,
-    procedure: Procedure,
-    warnings: list[Notice],
-) -> dict[str, Ranking]:
-    lines = np.arange(1, len(corpus.source) + 1)
-
-    # There is a thread for each core already; BLAS threads on top would only contend.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(cores()) as pool:
-        rankings = {}
-        for name, (_, scorer) in scorers.items():
-            score = partial(scorer.statistics, corpus=corpus, setup=setup)
-            first, *others = texts.values()
-            # The first output prepares the references for all. A model takes one output at a time.
-            by_output = [score(first), *(pool.map if name in STRING_METRICS else map)(score, others)]
-            scored = zip(texts, by_output, strict=True)
-            statistics = {system: rows for system, rows in scored if not np.isnan(rows[:, 0]).all()}
-            warnings += unscored_warnings(metrics[name], texts.keys() - statistics.keys())
-            rankings[name] = pool.submit(rank_systems, metrics[name], statistics, documents, lines, procedure)
-        return {name: ranking.result() for name, ranking in rankings.items()}
+def _statistics(texts: Mapping[str, list[str]], corpus: Corpus, setup: Setup, scorer: Scorer) -> dict[str, Floats]:
+    """By system, without those that the metric gave no score."""
+    score = partial(scorer.statistics, corpus=corpus, setup=setup)
+    first, *others = texts.values()
+    with ThreadPoolExecutor(cores()) as pool:
+        # The first output prepares the references for all. A model takes one output at a time.
+        by_output = [score(first), *(pool.map if isinstance(scorer, StringMetric) else map)(score, others)]
+    return {system: rows for system, rows in zip(texts, by_output, strict=True) if not np.isnan(rows[:, 0]).all()}

@@ -19,11 +19,12 @@ def _file(help_text: str, **options: Any) -> Any:
 
 def _start_quickly(*, is_plain: bool) -> None:
     """Starting and ending would otherwise take as long as the work. This process ends with the command."""
-    # sacreBLEU's file lock and numba load these if they can, and do without them if they cannot.
-    for name in ["redis", "scipy.linalg", "yaml"] if is_plain else ["redis"]:
+    # sacreBLEU and numba load these if they can, and do without them if they cannot.
+    for name in ["redis", "scipy.linalg", "wcwidth", "yaml"] if is_plain else ["redis"]:
         sys.modules.setdefault(name, cast(ModuleType, None))
-    if is_plain:  # a model could leave much garbage
+    if is_plain:  # a model could leave much garbage, and needs its threads
         gc.disable()
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and `compare` never uses them
     atexit.register(gc.freeze)
 
 

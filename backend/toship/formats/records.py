@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from toship.arrays import Floats, Ints, Mask
 from toship.formats.columns import BATCH_ROWS, Column, Groups, Picked
 from toship.languages import is_same_language
-from toship.metrics.judge.answers import Answer
 from toship.metrics.tokenisers import Tokeniser
 from toship.notices import Notice
-from toship.results.catalogue import Origin
-from toship.results.studies import StudyOutcome
+
+if TYPE_CHECKING:  # their models take long to build, and `toship compare` needs none of them
+    from toship.metrics.judge.answers import Answer
+    from toship.results.catalogue import Origin
+    from toship.results.studies import StudyOutcome
 
 Protocol = Literal["da", "sqm", "esa", "mqm"]
 # What a table's segment column means: lines from 1, lines from 0, ids of its own, or one row per system.
@@ -188,7 +190,7 @@ class CampaignLabel:
     """The campaign that a table of judgements belongs to."""
 
     name: str = ""
-    origin: Origin = "upload"
+    origin: "Origin" = "upload"
     is_guess: bool = False  # if so, the table joins a stored campaign that it continues
 
 
@@ -205,7 +207,7 @@ class Table:
     languages: tuple[str, str] = ("", "")
     documents: dict[str, str] = field(default_factory=dict)  # by segment
     campaign: CampaignLabel = CampaignLabel()
-    study_outcomes: dict[str, StudyOutcome] = field(default_factory=dict)  # by system
+    study_outcomes: dict[str, "StudyOutcome"] = field(default_factory=dict)  # by system
     restarted: frozenset[str] = frozenset()  # annotators whose ratings are void unless the table has them
 
 
@@ -227,7 +229,7 @@ class LanguagePairData:
     families: dict[str, str] = field(default_factory=dict)  # by system
     suite: File | None = None  # the definition that the source was drawn from
     campaigns: list[tuple[Protocol, Table]] = field(default_factory=list)  # where a protocol may have several
-    judge_answers: dict[str, dict[str, Answer]] = field(default_factory=dict)  # by the judge's signature, and key
+    judge_answers: dict[str, dict[str, "Answer"]] = field(default_factory=dict)  # by the judge's signature, and key
 
     @property
     def all_judgements(self) -> list[tuple[Protocol, Table]]:
