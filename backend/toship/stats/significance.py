@@ -274,7 +274,7 @@ def _randomization(
     extreme = dict.fromkeys(bar if procedure.test == "randomization" else (), 0)
     batches: dict[str, list[Floats]] = {name: [] for name in sums if procedure.intervals}
     done = 0
-    for given, is_split in _swapped_sums(sums, units, resamples if extreme or batches else 0, procedure.seed):
+    for given, is_split in _swapped_sums(sums, units, resamples, procedure.seed) if extreme or batches else ():
         for index, (a, b) in enumerate(extreme):
             progress((done + len(is_split) * index / len(extreme)) / resamples)  # also where a job can be stopped
             moved = given[b] - given[a]
