@@ -60,6 +60,8 @@ class Column(Generic[Value]):
         codes = self.codes[rows]
         if len(self.values) == 1 and len(codes):
             return Column(self.values, codes)
+        if len(codes) == 1:  # as for each system of a table with one score per system
+            return Column.filled(self.values[int(codes[0])], 1)
         used, codes = np.unique(codes, return_inverse=True)
         return Column([self.values[code] for code in used.tolist()], codes.astype(np.min_scalar_type(len(used))))
 

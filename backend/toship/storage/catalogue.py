@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from toship.errors import NotFound
@@ -15,6 +15,11 @@ from toship.wording import quoted
 Row = TypeVar("Row")
 Version = TypeVar("Version", bound=Versioned)
 Upload = TypeVar("Upload", bound=Submission)
+
+# Built once, since an import asks for each of its thousands of tables.
+_SYSTEMS_NAMED = select(System).where(
+    System.project_id == bindparam("project_id"), System.name.in_(bindparam("names", expanding=True))
+)
 
 
 def named(column: Any, name: str) -> ColumnElement[bool]:
@@ -101,8 +106,9 @@ def system(session: Session, owner: Project, name: str) -> System:
 
 
 def ensure_systems(session: Session, owner: Project, names: Iterable[str]) -> dict[str, System]:
-    names, query = sorted(set(names)), select(System).where(System.project_id == owner.id)
-    known = {each.name: each for some in batches(names) for each in session.scalars(query.where(System.name.in_(some)))}
+    names = sorted(set(names))
+    found = (session.scalars(_SYSTEMS_NAMED, {"project_id": owner.id, "names": some}) for some in batches(names))
+    known = {each.name: each for some in found for each in some}
     if new := {name: System(project_id=owner.id, name=name) for name in names if name not in known}:
         session.add_all(new.values())
         session.flush()

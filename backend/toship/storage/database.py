@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, make_url
@@ -148,6 +149,10 @@ def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 
 def insert_new(session: Session, table: Any, rows: Sequence[Mapping[str, Any]]) -> None:
     """Inserts the rows whose keys are not taken."""
-    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
     if rows:
-        session.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+        session.execute(_insert_unless_taken(table, session.get_bind().dialect.name), rows)
+
+
+@cache
+def _insert_unless_taken(table: Any, dialect: str) -> Any:
+    return (sqlite if dialect == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()

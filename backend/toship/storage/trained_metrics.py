@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import JSON, UniqueConstraint, select
+from sqlalchemy import JSON, UniqueConstraint, bindparam, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from toship.storage.tables import Base, owned_by
@@ -39,8 +39,12 @@ class TrainingCheckpoint(Base):
     data: Mapped[bytes]
 
 
+# Built once, since an import asks for each of its thousands of tables.
+_OF_PROJECT = select(StoredMetric).where(StoredMetric.project_id == bindparam("project_id")).order_by(StoredMetric.id)
+
+
 def stored_metrics(session: Session, project_id: int) -> Sequence[StoredMetric]:
-    return session.scalars(select(StoredMetric).filter_by(project_id=project_id).order_by(StoredMetric.id)).all()
+    return session.scalars(_OF_PROJECT, {"project_id": project_id}).all()
 
 
 def with_signature(session: Session, project_id: int, signature: str) -> StoredMetric | None:
