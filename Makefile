@@ -70,5 +70,5 @@ $(NEURAL)/python:
 	touch $@ .venv-neural/.product
 
 constraints:  ## Pin the versions that are installed now, less the build (+cpu) that depends on the machine
-	$(BIN)/python -m pip freeze --exclude-editable > constraints/core.txt
+	$(BIN)/python -m pip freeze --exclude-editable --exclude bleuscore > constraints/core.txt
 	$(NEURAL)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints/neural.txt

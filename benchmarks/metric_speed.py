@@ -1,5 +1,6 @@
 """Each metric and the significance tests against sacreBLEU's, side by side on one core.
 
+.venv/bin/pip install bleuscore  # not among the pinned tools, since it has no wheel for Linux arm64
 .venv/bin/python benchmarks/metric_speed.py
 """
 
