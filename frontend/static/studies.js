@@ -76,7 +76,8 @@ function showLinks() {
 function keepNames() {
   for (const [index, field] of document.querySelectorAll("#start [name=raters]").entries()) {
     const key = `toship-rater ${location.pathname} ${index}`;
-    field.value = sessionStorage.getItem(key) ?? field.value;
+    if (field.value === field.defaultValue) field.value = sessionStorage.getItem(key) ?? field.value;
+    else sessionStorage.setItem(key, field.value); // typed before this script had loaded
     field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
   }
 }
