@@ -55,6 +55,7 @@ def test_a_sample_of_wmt22_leaves_its_opaque_ratings_as_they_are(one_api):
     (published,) = campaigns(api, path).items()
     before = api.get(f"{path}/human", test="rank-sum")["systems"]
     first = set(lines_of(next(each for each in wanted if "Online-A" in each.name)))
+    first |= {f"'{line}" for line in first}  # as the sheet has a line that a spreadsheet would take for a formula
 
     number, sheet = rated_sample(api, path, lambda translation: 40 if translation in first else 90, 50, pair)
     receipt = api.ok("POST", f"{path}/ratings", sheet, replace=True)
