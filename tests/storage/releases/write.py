@@ -83,12 +83,12 @@ def main():
             answers = {path: api.get(path) for path in ASKED}
             programs.eventually(lambda: not api.get("/jobs")["unfinished"])
         with closing(sqlite3.connect(data / "toship.db", isolation_level=None)) as database:
-            database.executescript("DELETE FROM workers; UPDATE jobs SET worker = NULL")
+            database.executescript("DELETE FROM workers; UPDATE jobs SET worker = NULL; VACUUM")
             # A worker that is still ending would keep these changes in the log, and out of the file itself.
-            database.execute("VACUUM INTO ?", [str(data / "whole.db")])
+            assert database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0
             (schema,) = database.execute("SELECT version_num FROM alembic_version").fetchone()
         with Path(__file__).with_name(f"{schema}.db.gz").open("xb") as file:
-            file.write(gzip.compress((data / "whole.db").read_bytes()))
+            file.write(gzip.compress((data / "toship.db").read_bytes()))
     Path(__file__).with_name(f"{schema}.json").write_text(json.dumps(answers, default=bytes.decode) + "\n")
 
 
