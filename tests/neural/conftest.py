@@ -3,40 +3,50 @@
 from types import SimpleNamespace
 
 import pytest
-import transformers
-from comet.models import ReferencelessRegression, RegressionMetric
-
-from support import models
 
 
 @pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
+def models():
+    """Imported late: pytest's controlling process loads this file too, and would wait for torch to no purpose."""
+    from support import models
+
+    return models
+
+
+@pytest.fixture(scope="session")
+def encoder(models, tmp_path_factory):
     return models.xlm_roberta(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory):
+def tiny_encoder(models, tmp_path_factory):
     """A plain encoder with a masked-language head."""
-    return models.bert(tmp_path_factory.mktemp("models") / "tiny-bert", transformers.BertForMaskedLM)
+    from transformers import BertForMaskedLM
+
+    return models.bert(tmp_path_factory.mktemp("models") / "tiny-bert", BertForMaskedLM)
 
 
-def _saved(factory, name, encoder, kind):
+def _saved(models, factory, name, encoder, kind):
     folder = factory.mktemp("models") / name
     return SimpleNamespace(folder=folder, model=models.comet(folder, encoder, kind, hidden_sizes=[16]))
 
 
 @pytest.fixture(scope="session")
-def tiny_comet(tmp_path_factory, encoder):
-    return _saved(tmp_path_factory, "tiny-da", encoder, RegressionMetric)
+def tiny_comet(models, tmp_path_factory, encoder):
+    from comet.models import RegressionMetric
+
+    return _saved(models, tmp_path_factory, "tiny-da", encoder, RegressionMetric)
 
 
 @pytest.fixture(scope="session")
-def tiny_qe(tmp_path_factory, encoder):
-    return _saved(tmp_path_factory, "tiny-qe", encoder, ReferencelessRegression)
+def tiny_qe(models, tmp_path_factory, encoder):
+    from comet.models import ReferencelessRegression
+
+    return _saved(models, tmp_path_factory, "tiny-qe", encoder, ReferencelessRegression)
 
 
 @pytest.fixture(scope="session")
-def tiny_metricx(tmp_path_factory):
+def tiny_metricx(models, tmp_path_factory):
     root = tmp_path_factory.mktemp("metricx")
     return SimpleNamespace(
         folder=root / "mt5", model=models.mt5(root / "mt5"), tokeniser=models.t5_tokeniser(root / "t")
