@@ -1,11 +1,13 @@
 """Scores to show while their tests are not done. They are only sums, so they need no worker."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import cache
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
+from toship.arrays import Ints
 from toship.formats.records import Documents
 from toship.results.rankings import Method, RankedSystem, Ranking
 from toship.services.analyses.sources.metric_scores import MetricScores
@@ -16,10 +18,6 @@ from toship.storage import results
 from toship.storage.blobs import Blobs
 
 _UNTESTED = Method(test=None, unit=None, resamples=None, correction="none", alpha=ALPHA, seed=SEED)
-
-# A page that waits asks again every second, and must not read a thousand systems' statistics each time.
-_scores: LRUCache[Hashable, float | None] = LRUCache(50_000)
-_lock = threading.Lock()
 
 
 def early_ranking(work: Work, scores: MetricScores, reason: str) -> Ranking | None:
@@ -36,17 +34,24 @@ def early_ranking(work: Work, scores: MetricScores, reason: str) -> Ranking | No
 
 def _stored_scores(work: Work, scores: MetricScores) -> dict[str, float]:
     project_id, segments = work.project.id, scores.segments
+
+    @cache
+    def selected_rows() -> Ints | slice:
+        documents = segments.documents and Documents(**Blobs(work.session, project_id).columns(segments.documents))
+        return segments.among(documents or None).rows
+
+    def score_of(key: str) -> float | None:
+        rows = results.decode_array(results.get(work.session, project_id, [key])[key])[selected_rows()]
+        rows = rows[~np.isnan(rows[:, 0])]
+        return float(scores.score(rows.sum(axis=0))) if len(rows) else None
+
     place = project_id, work.project.created_at, segments.model_dump_json()
     stored = results.existing(work.session, project_id, scores.statistics.values())
-    with _lock:
-        found = {key: _scores[place, key] for key in stored if (place, key) in _scores}
-    if unread := stored - found.keys():
-        documents = segments.documents and Documents(**Blobs(work.session, project_id).columns(segments.documents))
-        selected = segments.among(documents or None).rows
-        for key in unread:
-            rows = results.decode_array(results.get(work.session, project_id, [key])[key])[selected]
-            rows = rows[~np.isnan(rows[:, 0])]
-            found[key] = float(scores.score(rows.sum(axis=0))) if len(rows) else None
-            with _lock:
-                _scores[place, key] = found[key]
+    found = {key: _remembered(place, key, score_of) for key in stored}
     return {name: value for name, key in scores.statistics.items() if (value := found.get(key)) is not None}
+
+
+@cached(LRUCache(50_000), key=lambda place, key, _: (place, key), condition=threading.Condition())
+def _remembered(place: Hashable, key: str, score_of: Callable[[str], float | None]) -> float | None:
+    """Pages that wait ask again every second, and often at the same moment. Only the first reads the statistics."""
+    return score_of(key)
