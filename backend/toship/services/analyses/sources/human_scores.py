@@ -54,10 +54,12 @@ class SegmentMeans:
         self.confounded = human.confounded_systems(self.raters)  # systems that share too few raters with the others
 
     def _levels(self, basis: Basis) -> Levels:
+        scored = [each for each in self._judged if len(each.rows) and not np.isnan(each.scores[basis]).any()]
+        if len({each.campaign for each in scored}) == 1:  # as is usual, and then no means are needed
+            return Levels(groups=[{each.system for each in scored}])
         means: dict[str, dict[str, Floats]] = defaultdict(dict)
-        for each in self._judged:
-            if len(each.rows) and not np.isnan(each.scores[basis]).any():
-                means[each.campaign][each.system] = human.segment_means(each.scores[basis], each.rows, self._height)
+        for each in scored:
+            means[each.campaign][each.system] = human.segment_means(each.scores[basis], each.rows, self._height)
         return level_campaigns(means)
 
     def _add(self, system: str, judged: Sequence[_Judged]) -> None:

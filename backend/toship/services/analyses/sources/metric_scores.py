@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from toship.arrays import Floats, Ints, ScoreFunction, mean_statistics
 from toship.metrics import METRICS
@@ -21,9 +21,10 @@ class MetricScores(BaseModel):
 
     metric: str
     higher_is_better: bool
-    statistics: dict[str, str] = {}
-    means: dict[str, float] = {}
-    rows: dict[str, str] = {}
+    # Factories, since pydantic would make a slow deep copy of a plain default.
+    statistics: dict[str, str] = Field(default_factory=dict)
+    means: dict[str, float] = Field(default_factory=dict)
+    rows: dict[str, str] = Field(default_factory=dict)
     per_system: bool = False
     segments: LineSelection = LineSelection()
     is_trained: bool = False

@@ -65,15 +65,14 @@ def find_source(
 ) -> MetricSource:
     """Plans a metric without asking for anything. Whether its statistics are ready shows only after `start`."""
     segments = LineSelection.of(evidence.version, domain, authentic=authentic)
-    chosen = evidence.references(references)
     if metric in evidence.scores:
         source = _imported(evidence, metric, segments, systems)
-        if chosen != evidence.references(None):
+        if references and evidence.references(references) != evidence.references(None):
             message = f"{metric} was computed elsewhere, so the choice of references does not apply to it."
             return source.warning_of(notice(WarningCode.REFERENCES_IGNORED, message))
         return source
 
-    built_in = evidence.built_in(metric)
+    chosen, built_in = evidence.references(references), evidence.built_in(metric)
     better = built_in.higher_is_better if built_in else True
     source = MetricSource(
         MetricInfo(name=metric, label=evidence.label(metric), signature=None, higher_is_better=better, state="ready"),
