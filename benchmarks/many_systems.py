@@ -73,16 +73,19 @@ def holm():
 
 
 def waiting():
-    costs = []
-    for clients in (1, CLIENTS):
-        with service() as (server, api), ThreadPoolExecutor(clients) as pool:
-            run = Checkpoints(api)
-            run.fill(200)
-            run.tested(metrics="bleu")
-            answers = (pool.submit(run.tested) for _ in range(clients))
-            costs.append(processor_seconds(server, lambda answers=answers: [each.result() for each in list(answers)]))
-    print(f"{CLIENTS} clients that wait for one leaderboard: {costs[1] / costs[0]:.2f}x the processor time of one")
-    return costs[1] <= 1.25 * costs[0]
+    """The real work is the workers'. What the server spends meanwhile is the cost of waiting."""
+    with service() as (server, api), ThreadPoolExecutor(CLIENTS) as pool:
+        run = Checkpoints(api)
+        run.fill(200)
+        run.tested(metrics="bleu")
+        processes = programs.family(server.process.pid)
+        before = [programs.usage(each)[0] for each in processes]
+        list(pool.map(lambda _: run.tested(), range(CLIENTS)))
+        total, *workers = (programs.usage(each)[0] - earlier for each, earlier in zip(processes, before, strict=True))
+    print(
+        f"{CLIENTS} clients that wait for one leaderboard: {total / sum(workers):.2f}x the {sum(workers):.0f} s of work"
+    )
+    return total <= 1.25 * sum(workers)
 
 
 def thousand():
