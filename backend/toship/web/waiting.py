@@ -21,7 +21,7 @@ _LOOKS_WITHOUT_LOCK = 3
 _REPLAN_SECONDS = 5
 _REPLAN_SECONDS_WITHOUT_MODEL = 60
 # Asking whether jobs are done gets rarer as the wait gets longer, and so adds little to it.
-_PAUSE_SHARE, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 0.01, 2.0
+_PAUSE_SHARE, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.01, 2.0
 
 
 @dataclass
