@@ -151,7 +151,8 @@ class HumanScores(BaseModel):
         flat: list[str] = []
         if (np.isnan(z) & known).any():
             standardised = human.standardise(raw[known], annotators[known])
-            flat = [str(name) for name in names[np.intersect1d(standardised.flat, annotators[np.isnan(z)])]]
+            if len(standardised.flat):
+                flat = [str(name) for name in names[np.intersect1d(standardised.flat, annotators[np.isnan(z)])]]
             z[known] = np.where(np.isnan(z[known]), standardised.z, z[known])
 
         positions, height = self.segments.positions(table["segment"] for table in tables)
