@@ -19,7 +19,7 @@ from simulated import capped_service, ratings, run_parts
 from support import programs
 from support.api import form
 from support.data import sentences, text
-from support.samples import workbook
+from support.samples import workbook, zipped
 from toship import limits
 from toship.behaviour.suites import MOST_CASES
 from toship.formats.suites import MOST_CHARACTERS
@@ -66,13 +66,6 @@ def distinct_lines(size, count, words="das Boot liegt im Hafen "):
 
 def as_source(content):
     return "PUT", "/test-sets/t", {"data": LANGUAGES, "files": {"source": content}}
-
-
-def zipped(files):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def as_import(content):
